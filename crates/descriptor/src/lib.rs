@@ -1,1 +1,37 @@
+//! What Teasel's two worlds agree on: commands, descriptors, limits and versions.
+//!
+//! [`wire`] says how a call is laid out in GlobalPlatform parameters, and [`command`] defines each
+//! command once. Descriptors are encoded with [postcard](https://postcard.jamesmunns.com), which
+//! numbers enum variants by position. Stored keys and wrapped keys use the same types, so
+//! **variants are only ever appended and fields never move**.
+
 #![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+pub mod command;
+pub mod fleet;
+pub mod limits;
+pub mod marker;
+pub mod sealed;
+pub mod wire;
+
+mod algorithm;
+mod fault;
+mod key;
+mod name;
+mod ta;
+mod uses;
+
+pub use algorithm::{Curve, Direction, Hash, Mode, Padding, Scheme};
+pub use fault::Fault;
+pub use key::{
+    KeyId, KeyInfo, KeyRef, KeyType, Origin, Ownership, PrivateKey, PublicKey, RsaCrt, SecretRef,
+    Token,
+};
+pub use name::Name;
+pub use ta::Ta;
+pub use uses::Uses;
+
+/// The release that this crate, and so a TA or client built from it, belongs to.
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,139 @@
+use serde::{Deserialize, Serialize};
+
+/// A digest algorithm.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names are the standards' own")]
+pub enum Hash {
+    Sha1,
+    Sha224,
+    Sha256,
+    Sha384,
+    Sha512,
+}
+
+impl Hash {
+    /// Every digest algorithm.
+    pub const ALL: &'static [Hash] = &[
+        Hash::Sha1,
+        Hash::Sha224,
+        Hash::Sha256,
+        Hash::Sha384,
+        Hash::Sha512,
+    ];
+
+    /// Bytes in a digest.
+    pub const fn digest_len(self) -> usize {
+        match self {
+            Hash::Sha1 => 20,
+            Hash::Sha224 => 28,
+            Hash::Sha256 => 32,
+            Hash::Sha384 => 48,
+            Hash::Sha512 => 64,
+        }
+    }
+
+    /// Bytes in an input block.
+    pub const fn block_len(self) -> usize {
+        match self {
+            Hash::Sha1 | Hash::Sha224 | Hash::Sha256 => 64,
+            Hash::Sha384 | Hash::Sha512 => 128,
+        }
+    }
+}
+
+/// An unauthenticated AES mode.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Whole blocks, no IV.
+    Ecb,
+    /// Whole blocks, chained.
+    Cbc,
+    /// Any length, with a 128-bit big-endian counter.
+    Ctr,
+}
+
+/// Which way a cipher runs.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+pub enum Direction {
+    /// Plaintext to ciphertext.
+    Encrypt,
+    /// Ciphertext to plaintext.
+    Decrypt,
+}
+
+/// A NIST prime curve.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "the names are the standards' own")]
+pub enum Curve {
+    P256,
+    P384,
+    P521,
+}
+
+impl Curve {
+    /// Every curve.
+    pub const ALL: &'static [Curve] = &[Curve::P256, Curve::P384, Curve::P521];
+
+    /// Bits in a coordinate or scalar.
+    pub const fn bits(self) -> usize {
+        match self {
+            Curve::P256 => 256,
+            Curve::P384 => 384,
+            Curve::P521 => 521,
+        }
+    }
+
+    /// Bytes in a coordinate or scalar.
+    pub const fn field_len(self) -> usize {
+        self.bits().div_ceil(8)
+    }
+}
+
+/// A signature scheme, and what its input is.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[non_exhaustive]
+pub enum Scheme {
+    /// RSASSA-PKCS1-v1_5 of a digest.
+    RsaPkcs1(Hash),
+    /// PKCS#1 v1.5 signature padding around the input as it is. A key that may not also decrypt
+    /// takes only a DigestInfo, or at most 64 bytes.
+    RsaPkcs1Bare,
+    /// RSASSA-PSS of a digest.
+    RsaPss {
+        /// The algorithm that made the digest.
+        hash: Hash,
+        /// The algorithm under MGF1.
+        mgf: Hash,
+        /// Bytes of salt. `None` signs with as many as fit, and verifies with any number.
+        salt_len: Option<u16>,
+    },
+    /// ECDSA of a digest of 1 to 128 bytes. The signature is `r` then `s`, each of field width.
+    Ecdsa,
+    /// Ed25519 of a whole message.
+    Ed25519,
+}
+
+/// An RSA encryption padding.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+#[non_exhaustive]
+pub enum Padding<'a> {
+    /// RSAES-PKCS1-v1_5. Decryption rejects implicitly: bad padding gives an unpredictable but
+    /// repeatable message, because a verdict would be an oracle for the private operation.
+    Pkcs1,
+    /// RSAES-OAEP.
+    Oaep {
+        /// The algorithm that hashes the label.
+        hash: Hash,
+        /// The algorithm under MGF1.
+        mgf: Hash,
+        /// The label, usually empty.
+        label: &'a [u8],
+    },
+    /// None: input and output are as wide as the modulus. The private operation needs both the
+    /// `sign` and `decrypt` uses, except that `sign` alone serves for a block that the TA
+    /// recognises as PKCS#1 v1.5 or as PSS with a salt no longer than its digest.
+    Raw,
+}

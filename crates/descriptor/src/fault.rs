@@ -1,0 +1,96 @@
+use core::fmt;
+
+const ACCESS_DENIED: u32 = 0xffff_0001;
+const ACCESS_CONFLICT: u32 = 0xffff_0003;
+const EXCESS_DATA: u32 = 0xffff_0004;
+const BAD_FORMAT: u32 = 0xffff_0005;
+const BAD_PARAMETERS: u32 = 0xffff_0006;
+const BAD_STATE: u32 = 0xffff_0007;
+const ITEM_NOT_FOUND: u32 = 0xffff_0008;
+const NOT_SUPPORTED: u32 = 0xffff_000a;
+const OUT_OF_MEMORY: u32 = 0xffff_000c;
+const SECURITY: u32 = 0xffff_000f;
+const GENERIC: u32 = 0xffff_0000;
+const NO_SPACE: u32 = 0xffff_3041;
+const MAC_INVALID: u32 = 0xffff_3071;
+const CORRUPT_OBJECT: u32 = 0xf010_0001;
+const STORAGE_NOT_AVAILABLE: u32 = 0xf010_0003;
+
+macro_rules! faults {
+    ($($number:literal $name:ident $code:ident $text:literal,)*) => {
+        /// Why a TA refused a request.
+        #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+        #[non_exhaustive]
+        #[repr(u32)]
+        pub enum Fault {
+            $(#[doc = $text] $name = $number,)*
+        }
+
+        impl Fault {
+            /// The fault with this number on the wire.
+            pub const fn from_number(number: u32) -> Option<Fault> {
+                match number {
+                    $($number => Some(Fault::$name),)*
+                    _ => None,
+                }
+            }
+
+            /// The GlobalPlatform code that the TA returns with it.
+            pub const fn gp_code(self) -> u32 {
+                match self {
+                    $(Fault::$name => $code,)*
+                }
+            }
+
+            /// The cause, in words.
+            pub const fn text(self) -> &'static str {
+                match self {
+                    $(Fault::$name => $text,)*
+                }
+            }
+        }
+    };
+}
+
+faults! {
+    1 Version NOT_SUPPORTED "the client and the TA speak different protocol versions",
+    2 Malformed BAD_FORMAT "the request is malformed",
+    3 Unsupported NOT_SUPPORTED "this TA or firmware does not support the request",
+    4 TooLarge EXCESS_DATA "the input is past a size limit",
+    5 BadLength BAD_PARAMETERS "an input has the wrong length for the algorithm or key",
+    6 BadKey BAD_PARAMETERS "the key is invalid, or of an unsupported size",
+    7 BadPeer BAD_PARAMETERS "the peer's public key is not a valid point for this key",
+    8 WrongKeyType BAD_PARAMETERS "the operation does not fit the key's type",
+    9 OutOfRange BAD_PARAMETERS "the input is not smaller than the modulus",
+    10 BadName BAD_PARAMETERS "a name is 1 to 64 letters, digits, '.', '_' or '-', and starts with a letter or digit",
+    11 BadUses BAD_PARAMETERS "the uses must fit the key's type: sign,decrypt for RSA; sign,derive for EC; sign for Ed25519 and HMAC; derive for X25519; encrypt,decrypt,reencrypt for AES",
+    12 NotFound ITEM_NOT_FOUND "nothing is stored under that name",
+    13 Exists ACCESS_CONFLICT "the name is already in use",
+    14 Denied ACCESS_DENIED "permission denied: it belongs to another user, or needs root",
+    15 UseDenied ACCESS_DENIED "the key's allowed uses forbid this operation",
+    16 KeyGone ITEM_NOT_FOUND "the key was deleted after it was opened",
+    17 NotAuthentic MAC_INVALID "authentication failed: the data was changed, or is meant for another key, user or device",
+    18 DecryptionFailed BAD_PARAMETERS "decryption failed",
+    19 NoStream BAD_STATE "the stream is not open, or not at a point where this step is allowed",
+    20 TooManyStreams OUT_OF_MEMORY "too many long streams are open at once",
+    21 Quota NO_SPACE "the limit on stored entries for this owner or device is reached",
+    22 NoMemory OUT_OF_MEMORY "the TEE is out of memory",
+    23 StoreFull NO_SPACE "secure storage could not be written; its disk may be full or read-only",
+    24 StoreDamaged CORRUPT_OBJECT "secure storage is damaged or belongs to another device; restore it from a backup",
+    25 StoreUnavailable STORAGE_NOT_AVAILABLE "secure storage cannot be reached; check tee-supplicant and its storage directory",
+    26 StoreVersion NOT_SUPPORTED "the stored data has a newer format; install the release that wrote it",
+    27 NoEntropy BAD_STATE "the TEE's random generator could not be seeded",
+    28 Replayed SECURITY "this wrapped key was imported before",
+    29 WrongSender SECURITY "the device is pinned to another sender",
+    30 AlreadyPinned ACCESS_CONFLICT "the device is already pinned to a sender",
+    31 BadDestination ACCESS_DENIED "the destination is not an AES key that the source key allows",
+    32 Internal GENERIC "the TEE's cryptography failed unexpectedly",
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
+
+impl core::error::Error for Fault {}

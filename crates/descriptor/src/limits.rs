@@ -1,0 +1,48 @@
+//! Sizes and counts past which a request is refused.
+
+/// Longest encoded request or reply.
+pub const MESSAGE_LEN: usize = 8 * 1024;
+/// Most bulk data in one call. OP-TEE has few page tables for all TAs together.
+pub const CHUNK_LEN: usize = 128 * 1024;
+/// Longest name of a key or secret.
+pub const NAME_LEN: usize = 64;
+/// Smallest RSA modulus, in bits.
+pub const RSA_MIN_BITS: usize = 1024;
+/// Largest RSA modulus, in bits.
+pub const RSA_MAX_BITS: usize = 4096;
+/// Longest OAEP label.
+pub const LABEL_LEN: usize = 1024;
+/// Longest message for Ed25519, which OP-TEE copies whole into its own small heap.
+pub const ED25519_MESSAGE_LEN: usize = 32 * 1024;
+/// Longest stored HMAC key, and longest raw one in a request; clients hash longer ones first.
+pub const HMAC_KEY_LEN: usize = 1024;
+/// Longest GCM nonce.
+pub const GCM_NONCE_LEN: usize = 1024;
+/// Most associated data in one request; more goes in further steps of a stream.
+pub const AAD_LEN: usize = 4096;
+/// Most random bytes in one reply.
+pub const RANDOM_LEN: usize = 4096;
+/// Most open streams in one session, and in the keys TA for the keys of one owner.
+pub const STREAMS: usize = 64;
+/// Most stored keys on a device.
+pub const KEYS: usize = 4096;
+/// Most stored keys of one owner other than root.
+pub const KEYS_PER_OWNER: usize = 1024;
+/// Most secrets on a device.
+pub const SECRETS: usize = 8192;
+/// Most secrets of one owner other than root.
+pub const SECRETS_PER_OWNER: usize = 2048;
+/// Longest secret value.
+pub const SECRET_LEN: usize = 64 * 1024;
+/// Most bytes of secret values of one owner other than root.
+pub const SECRET_BYTES_PER_OWNER: usize = 8 * 1024 * 1024;
+/// Longest plaintext of a message that is encrypted, decrypted or re-encrypted whole.
+pub const WHOLE_MESSAGE_LEN: usize = 64 * 1024;
+/// Most destinations that a key may name for re-encryption.
+pub const DESTINATIONS: usize = 16;
+/// Shortest attestation nonce.
+pub const NONCE_MIN_LEN: usize = 8;
+/// Longest attestation nonce.
+pub const NONCE_MAX_LEN: usize = 64;
+/// Most wrapped keys that a device accepts in its life; it remembers each to refuse replays.
+pub const DELIVERIES: usize = 4096;

@@ -1,0 +1,63 @@
+//! The number that stands in for the secret in a reference file.
+//!
+//! It takes the place of an EC key's scalar or an RSA key's private exponent, and fits P-256:
+//!
+//! | Bytes | Content |
+//! |---|---|
+//! | 5 | `7e a5 e1 4b 52` |
+//! | 1 | Format version, 1 |
+//! | 10 | The start of the key's identifier |
+//! | 16 | Random, new for each file |
+//!
+//! A program without Teasel takes the marker for a key. The random part keeps that key unguessable.
+
+use crate::KeyId;
+
+/// The start of a key's identifier: enough to find it. The public half confirms the match.
+pub type IdPrefix = [u8; 10];
+
+/// Bytes in a marker.
+pub const LEN: usize = 32;
+
+const HEADER: [u8; 6] = [0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1];
+
+/// The part of `id` that a marker holds.
+pub fn id_prefix(id: &KeyId) -> IdPrefix {
+    core::array::from_fn(|at| id[at])
+}
+
+/// The marker for key `id`, as a big-endian number.
+pub fn build(id: &KeyId, random: &[u8; 16]) -> [u8; LEN] {
+    let mut marker = [0; LEN];
+    marker[..6].copy_from_slice(&HEADER);
+    marker[6..16].copy_from_slice(&id_prefix(id));
+    marker[16..].copy_from_slice(random);
+    marker
+}
+
+/// The key that the big-endian `number` refers to, if it is a marker.
+///
+/// The number may be a real secret, so every byte is examined whatever its value.
+pub fn parse(number: &[u8]) -> Option<IdPrefix> {
+    let (padding, marker) = number.split_last_chunk::<LEN>()?;
+    let header = marker.iter().zip(HEADER).map(|(got, want)| got ^ want);
+    let difference = header.chain(padding.iter().copied()).fold(0, |a, b| a | b);
+    (difference == 0).then(|| core::array::from_fn(|at| marker[HEADER.len() + at]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_marker_is_found_at_any_width_and_nothing_else_is() {
+        let mut wide = [0; 66];
+        wide[34..].copy_from_slice(&build(&[9; 16], &[3; 16]));
+        assert_eq!(wide[34..41], [0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1, 9]);
+        assert_eq!(parse(&wide), Some([9; 10]));
+        assert_eq!(parse(&wide[34..]), Some([9; 10]));
+        assert_eq!(parse(&wide[35..]), None);
+        wide[0] = 1;
+        assert_eq!(parse(&wide), None);
+    }
+}
