@@ -1,0 +1,50 @@
+//! The GlobalPlatform entry points, in safe types.
+
+use crate::Result;
+use crate::platform::Shared;
+
+/// One instance of a TA. The TEE makes one call at a time, and drops it to destroy it.
+///
+/// On a fault the TEE returns its [`gp_code`](teasel_descriptor::Fault::gp_code).
+pub trait Entry {
+    /// `TA_OpenSessionEntryPoint`.
+    fn open_session(&mut self, client: Identity, params: &[Param; 4]) -> Result<SessionId>;
+
+    /// `TA_InvokeCommandEntryPoint`. Values go back to the client whatever the outcome.
+    fn invoke(&mut self, session: SessionId, command: u32, params: &mut [Param; 4]) -> Result<()>;
+
+    /// `TA_CloseSessionEntryPoint`.
+    fn close_session(&mut self, session: SessionId);
+}
+
+/// Names a session within its instance.
+pub type SessionId = u32;
+
+/// The client, as the TEE reports it: `TEE_Identity`.
+#[derive(Clone, Copy, Debug)]
+pub struct Identity {
+    /// `TEE_LOGIN_PUBLIC` (0), `TEE_LOGIN_USER` (1), `TEE_LOGIN_GROUP` (2), or another, which is refused.
+    pub login: u32,
+    /// Linux's UUIDv5 of `uid=<hex>` or `gid=<hex>`, in RFC 4122 byte order.
+    pub uuid: [u8; 16],
+}
+
+/// One of a call's four parameters.
+#[derive(Clone, Copy)]
+pub enum Param<'a> {
+    /// Unused.
+    None,
+    /// The numbers `a` and `b`.
+    Value(Flow, [u32; 2]),
+    /// A memory reference. A null one is empty, and the TA never changes a size.
+    Memref(Flow, Shared<'a>),
+}
+
+/// Which way a parameter goes, seen from the TA.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[expect(missing_docs, reason = "the names are GlobalPlatform's own")]
+pub enum Flow {
+    In,
+    Out,
+    InOut,
+}

@@ -1,0 +1,147 @@
+//! What the TAs need from a TEE: cryptography, storage and entropy.
+//!
+//! The traits follow the Internal Core API. What stands under **Panics** would panic a TA on
+//! OP-TEE, or silently do harm there. The logic never does it, and a host implementation should
+//! panic too, so that tests and fuzzers find any lapse.
+//!
+//! Whatever allocates may fail with `NoMemory`, or with `Unsupported` if the firmware lacks it.
+
+mod asymmetric;
+mod buffer;
+mod symmetric;
+
+pub use asymmetric::{AsymmetricOperation, Purpose};
+pub use buffer::{Data, Input, Shared};
+pub use symmetric::{CipherOperation, DigestOperation, GcmOperation, MacOperation};
+
+use core::sync::atomic::Ordering::Relaxed;
+
+use teasel_descriptor::wire::ENTROPY_LEN;
+use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+
+use crate::{OwnedKey, Result};
+
+/// The TEE under one instance of a TA.
+pub trait Platform {
+    /// True if this runs in its caller's world, and so protects nothing.
+    const SOFTWARE: bool;
+
+    /// A digest in progress.
+    type Digest: DigestOperation;
+    /// An HMAC in progress.
+    type Mac: MacOperation;
+    /// AES in one mode and direction.
+    type Cipher: CipherOperation;
+    /// AES-GCM in one direction.
+    type Gcm: GcmOperation;
+    /// A loaded public or private key.
+    type Asymmetric: AsymmetricOperation;
+    /// A storage object that is open for reading.
+    type Object: StorageObject;
+
+    /// Allocates a digest, ready for input.
+    fn digest(&self, hash: Hash) -> Result<Self::Digest>;
+
+    /// Allocates an HMAC, with no key.
+    fn mac(&self, hash: Hash) -> Result<Self::Mac>;
+
+    /// Allocates a cipher, with no key.
+    fn cipher(&self, mode: Mode, direction: Direction) -> Result<Self::Cipher>;
+
+    /// Allocates an AES-GCM operation, with no key.
+    fn gcm(&self, direction: Direction) -> Result<Self::Gcm>;
+
+    /// Loads a private key without validating it, though it may be refused with `BadKey`.
+    ///
+    /// # Panics
+    ///
+    /// If the key is symmetric or does not fit `purpose`. RSA: unless `n` is odd, without leading
+    /// zeroes and of 1024 to 4096 bits, and `e` is odd and at least 3; if a number is empty. EC:
+    /// unless the point is uncompressed and on the curve, and a scalar that the platform did not
+    /// generate is of field width and between 1 and the order. 25519: unless both parts have 32 bytes.
+    fn load_private(&self, key: &PrivateKey, purpose: Purpose) -> Result<Self::Asymmetric>;
+
+    /// Loads a public key for [`rsa`](AsymmetricOperation::rsa) or
+    /// [`verify`](AsymmetricOperation::verify).
+    ///
+    /// # Panics
+    ///
+    /// For X25519, and as [`load_private`](Self::load_private) does for the public numbers.
+    fn load_public(&self, key: &PublicKey) -> Result<Self::Asymmetric>;
+
+    /// Generates a key pair. RSA has the exponent 65537, and `n` and `e` have no leading zeroes.
+    /// The private values are opaque: a CAAM returns encrypted blobs, longer than the numbers.
+    ///
+    /// # Panics
+    ///
+    /// Before [`add_entropy`](Self::add_entropy); for AES and HMAC; for an RSA size that is
+    /// outside 1024 to 4096 or no multiple of 128.
+    fn generate(&self, key_type: KeyType) -> Result<OwnedKey>;
+
+    /// Gives `seed` to the TEE's random generator, enough times to make a reseed due.
+    fn add_entropy(&self, seed: &[u8; ENTROPY_LEN]) -> Result<()>;
+
+    /// Waits out any limit on the rate of reseeding, so that the next random byte depends on all
+    /// entropy added so far.
+    fn await_reseed(&self);
+
+    /// Fills `bytes` from the TEE's random generator.
+    ///
+    /// # Panics
+    ///
+    /// Before [`add_entropy`](Self::add_entropy).
+    fn random(&self, bytes: &mut [u8]);
+
+    /// Opens one of this TA's storage objects, or finds that there is none.
+    ///
+    /// Fails with `StoreDamaged` if it is corrupt, and OP-TEE then deletes it, so that it is absent
+    /// next time. Fails with `StoreUnavailable` for trouble that may pass.
+    ///
+    /// # Panics
+    ///
+    /// Before [`add_entropy`](Self::add_entropy); unless `id` has 1 to 64 bytes.
+    fn open_object(&self, id: &[u8]) -> Result<Option<Self::Object>>;
+
+    /// Creates or replaces a storage object, atomically and durably. After a failure (`StoreFull`,
+    /// `StoreUnavailable`, `StoreDamaged`) it holds either the old or the new content.
+    ///
+    /// # Panics
+    ///
+    /// As [`open_object`](Self::open_object) does, and if the object is open.
+    fn write_object(&self, id: &[u8], content: &[u8]) -> Result<()>;
+
+    /// The SHA-256 measurement of this TA, if the TEE has an attestation service.
+    fn measurement(&self) -> Option<[u8; 32]>;
+
+    /// Bytes of heap that the instance's own code holds.
+    fn heap_used(&self) -> usize;
+
+    /// Copies out of shared memory. Panics unless the lengths are equal.
+    fn copy_in(from: Shared, to: &mut [u8]) {
+        assert_eq!(from.len(), to.len());
+        for (from, to) in from.iter().zip(to) {
+            *to = from.load(Relaxed);
+        }
+    }
+
+    /// Copies into shared memory. Panics unless the lengths are equal.
+    fn copy_out(from: &[u8], to: Shared) {
+        assert_eq!(from.len(), to.len());
+        for (from, to) in from.iter().zip(to) {
+            to.store(*from, Relaxed);
+        }
+    }
+}
+
+/// An open storage object. Dropping it closes it.
+pub trait StorageObject {
+    /// Bytes of content.
+    fn size(&self) -> usize;
+
+    /// Reads the whole content. It fails as [`Platform::open_object`] does.
+    ///
+    /// # Panics
+    ///
+    /// Unless `content` is as long as [`size`](Self::size) says.
+    fn read(self, content: &mut [u8]) -> Result<()>;
+}
