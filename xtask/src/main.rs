@@ -1,1 +1,79 @@
-fn main() {}
+//! The command line of `cargo xtask`.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::Result;
+use clap::Parser;
+use xtask::cross::{self, OpenSsl};
+use xtask::{Options, Target, step, tasks};
+
+/// Tells a failure of `run` itself from that of its command, as `timeout` and `env` do.
+const RUN_FAILED: u8 = 125;
+
+/// Builds Teasel, boots it on an emulated i.MX7, and tests it.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run a command on the board and return its output and status; without one, a shell.
+    Run {
+        #[command(flatten)]
+        options: Options,
+        /// Given to `sh -c`, as root. Several words are joined with spaces.
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
+    /// Run Cargo for the board: `cross -- build --release --example NAME`.
+    Cross {
+        /// Work in the TAs' workspace.
+        #[arg(long)]
+        tas: bool,
+        #[arg(last = true, required = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run the C compiler for the board: `cc -- main.c -lcrypto -o main`.
+    Cc {
+        /// Whose headers and libraries to use.
+        #[arg(long, value_enum, default_value = "1.1")]
+        openssl: OpenSsl,
+        #[arg(last = true, required = true)]
+        arguments: Vec<OsString>,
+    },
+}
+
+fn main() -> ExitCode {
+    let task = Task::parse();
+    let is_run = matches!(task, Task::Run { .. });
+    if !is_run || io::stderr().is_terminal() {
+        step::show_routine_steps();
+    }
+    ExitCode::from(perform(task).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        if is_run { RUN_FAILED } else { 1 }
+    }))
+}
+
+fn perform(task: Task) -> Result<u8> {
+    let target = &Target::ARMHF;
+    match task {
+        Task::Run { options, command } => {
+            let command = (!command.is_empty()).then(|| command.join(" "));
+            tasks::run::run(&options, command.as_deref())
+        }
+        Task::Cross {
+            tas: true,
+            arguments,
+        } => exec(cross::ta_cargo(target)?, &arguments),
+        Task::Cross {
+            tas: false,
+            arguments,
+        } => exec(cross::linux_cargo(target)?, &arguments),
+        Task::Cc { openssl, arguments } => exec(cross::cc(target, openssl)?, &arguments),
+    }
+}
+
+fn exec(mut command: Command, arguments: &[OsString]) -> Result<u8> {
+    Err(command.args(arguments).exec().into())
+}

@@ -1,0 +1,146 @@
+//! What the workstation needs: Debian packages and Rust targets. Nothing else on it is changed.
+
+use std::env;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{cache, checkout, step};
+
+const PACKAGES: &[&str] = &[
+    "bc",
+    "bison",
+    "build-essential",
+    "debian-archive-keyring",
+    "device-tree-compiler",
+    "e2fsprogs",
+    "flex",
+    "gcc-arm-linux-gnueabihf",
+    "libc6-dev-armhf-cross",
+    "libssl-dev",
+    "lz4",
+    "openssl",
+    "pkgconf",
+    "python3-cryptography",
+    "python3-pyelftools",
+    "shellcheck",
+    "squashfs-tools",
+    "xz-utils",
+];
+
+/// Debian's own interpreter, which sees the packages above whatever is first on `PATH`.
+pub const PYTHON: &str = "/usr/bin/python3";
+
+/// Installs the packages that are missing.
+pub fn install_packages() -> Result<()> {
+    static INSTALLED: AtomicBool = AtomicBool::new(false);
+    if !INSTALLED.load(Ordering::Relaxed) {
+        install(PACKAGES)?;
+        INSTALLED.store(true, Ordering::Relaxed);
+    }
+    Ok(())
+}
+
+/// Installs those of `packages` that are missing, through sudo unless run as root.
+pub fn install(packages: &[&str]) -> Result<()> {
+    if missing(packages)?.is_empty() {
+        return Ok(());
+    }
+    let _lock = cache::lock(&cache::directory()?.join("host"))?;
+    let missing = missing(packages)?;
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(" ");
+    let remedy = format!("as root, run: apt-get update && apt-get install {names}");
+    let root = Path::new("/proc/self").metadata()?.uid() == 0;
+    if !root {
+        eprintln!("sudo is needed to install: {names}");
+        let allowed = Command::new("sudo").arg("true").status();
+        ensure!(
+            allowed.is_ok_and(|status| status.success()),
+            "cannot use sudo\nRemedy: {remedy}"
+        );
+    }
+    let apt_get = || {
+        let mut command = Command::new(if root { "env" } else { "sudo" });
+        if !root {
+            command.args(["--non-interactive", "env"]);
+        }
+        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes"]);
+        command.args(["-o", "DPkg::Lock::Timeout=600"]);
+        command
+    };
+    let title = format!("Installing host packages: {names}");
+    step::perform(&title, &remedy, |step| {
+        // An unrelated source may be unreachable. If ours is, the next command says so.
+        let _ = step.run(apt_get().arg("update"));
+        step.run(
+            apt_get()
+                .args(["install", "--no-install-recommends"])
+                .args(&missing),
+        )
+    })
+}
+
+/// Installs Rust's standard library for `target` if it is missing.
+pub fn install_rust_target(target: &str) -> Result<()> {
+    let directory = ask(Command::new("rustc")
+        .args(["--print", "target-libdir", "--target", target])
+        .current_dir(checkout("")))?;
+    if Path::new(&directory).exists() {
+        return Ok(());
+    }
+    let _lock = cache::lock(&cache::directory()?.join("host"))?;
+    let title = format!("Installing Rust's {target} target");
+    let remedy = format!("run: rustup target add {target}");
+    step::perform(&title, &remedy, |step| {
+        step.run(
+            Command::new("timeout")
+                .args(["300", "rustup", "target", "add", target])
+                .current_dir(checkout("")),
+        )
+    })
+}
+
+/// Debian's name for the workstation's architecture.
+pub fn architecture() -> &'static str {
+    match env::consts::ARCH {
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        other => other,
+    }
+}
+
+/// The library directory of the workstation's packages, relative to a root.
+pub fn library_directory() -> String {
+    format!("usr/lib/{}-linux-gnu", env::consts::ARCH)
+}
+
+/// The trimmed output of a quick query.
+pub fn ask(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command
+        .output()
+        .with_context(|| format!("cannot run {program}; Teasel is built on Debian 12"))?;
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn missing<'a>(packages: &[&'a str]) -> Result<Vec<&'a str>> {
+    let known = ask(Command::new("dpkg-query")
+        .args(["--show", "--showformat=${Package} ${db:Status-Status}\n"])
+        .args(packages))?;
+    let installed = |name| {
+        known
+            .lines()
+            .any(|line| line == format!("{name} installed"))
+    };
+    Ok(packages
+        .iter()
+        .copied()
+        .filter(|name| !installed(*name))
+        .collect())
+}

@@ -1,0 +1,73 @@
+//! Linux and its device tree.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::apt::{self, Fetch};
+use crate::cache::Key;
+use crate::{checkout, files, host, step};
+
+const SOURCE: &str = "linux-source-6.1";
+
+/// A directory with `zImage`, its `config`, the `version` of its source, and `dts` includes.
+pub fn build() -> Result<PathBuf> {
+    let script = checkout("firmware/linux/build.sh");
+    let config = checkout("firmware/linux/imx7.config");
+    let key = Key::new("linux").text(SOURCE);
+    key.content(&script)?.content(&config)?.get_or_build(|out| {
+        let download = apt::download("bookworm", host::architecture(), Fetch::Only, &[SOURCE])?;
+        let remedy = "check that 3 GB of disk are free, and any change to firmware/linux";
+        step::perform("Building Linux (about 4 minutes)", remedy, |step| {
+            let work = out.join("work");
+            apt::unpack(step, &download, &work)?;
+            let archive = format!("usr/src/{SOURCE}.tar.xz");
+            step.run(
+                Command::new("tar")
+                    .current_dir(&work)
+                    .args(["-xf", &archive]),
+            )?;
+            step.run(
+                Command::new(&script)
+                    .arg(work.join(SOURCE))
+                    .arg(&config)
+                    .arg(out),
+            )?;
+            let version = step.read(
+                Command::new("dpkg-deb")
+                    .arg("--show")
+                    .args(apt::files_in(&download, "deb")?),
+            )?;
+            fs::write(out.join("version"), version)?;
+            files::remove_dir(&work)
+        })
+    })
+}
+
+/// A directory with the emulated board's device tree, as `board.dts` and `board.dtb`.
+pub fn device_tree() -> Result<PathBuf> {
+    let kernel = build()?;
+    let source = checkout("firmware/linux/imx7d-emulated.dts");
+    let key = Key::new("device-tree").entry(&kernel).content(&source)?;
+    key.get_or_build(|out| {
+        let remedy = "check any change to firmware/linux";
+        step::perform("Compiling the device tree", remedy, |step| {
+            step.run(
+                Command::new("cpp")
+                    .args([
+                        "-nostdinc",
+                        "-undef",
+                        "-P",
+                        "-x",
+                        "assembler-with-cpp",
+                        "-I",
+                    ])
+                    .args([&kernel.join("dts"), &source, &out.join("board.dts")]),
+            )?;
+            let arguments = ["--quiet", "--pad", "8192", "-o", "board.dtb", "board.dts"];
+            step.run(Command::new("dtc").current_dir(out).args(arguments))
+        })
+    })
+}

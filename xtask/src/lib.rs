@@ -1,0 +1,37 @@
+//! Builds Teasel for a board, boots that board in an emulator, and tests it there.
+//!
+//! `cargo xtask` is the command line. Tests and benchmarks on the host use [`Board`]:
+//!
+//! ```no_run
+//! let mut board = xtask::Board::boot(&xtask::Options::default())?;
+//! assert!(board.check("openssl version")?.starts_with("OpenSSL 1.1.1"));
+//! board.shut_down()?;
+//! # anyhow::Ok(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod apt;
+mod board;
+mod cache;
+pub mod cross;
+mod files;
+mod firmware;
+mod host;
+mod kernel;
+mod product;
+mod rootfs;
+pub mod step;
+mod target;
+pub mod tasks;
+
+use std::path::{Path, PathBuf};
+
+pub use board::{Board, Options, Output};
+pub use firmware::Firmware;
+pub use target::Target;
+
+/// The place of `path` in the checkout.
+pub fn checkout(path: &str) -> PathBuf {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask).join(path)
+}

@@ -1,0 +1,4 @@
+//! The verbs of `cargo xtask`.
+
+pub mod image;
+pub mod run;
