@@ -1,0 +1,152 @@
+//! Turns unencrypted PKCS#8, PKCS#1 and SEC1 into a checked key.
+
+use const_oid::ObjectIdentifier;
+use const_oid::db::rfc5912::{ID_EC_PUBLIC_KEY, RSA_ENCRYPTION};
+use const_oid::db::rfc8410::{ID_ED_25519, ID_X_25519};
+use der::asn1::{AnyRef, OctetStringRef};
+use der::{Decode, Tag, TagNumber, Tagged};
+use p256::elliptic_curve::sec1::{FromSec1Point, ModulusSize, ToSec1Point};
+use p256::elliptic_curve::{AffinePoint, CurveArithmetic, FieldBytesSize, PublicKey, SecretKey};
+use pkcs8::PrivateKeyInfoRef;
+use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, limits, marker};
+use zeroize::Zeroizing;
+
+use super::{Key, describe};
+use crate::shape::Shape;
+use crate::{Error, Result, oid};
+
+type DerivePoint = fn(&[u8], Option<&[u8]>) -> Result<Vec<u8>>;
+
+pub(super) fn read(der: &[u8]) -> Result<Key> {
+    match Shape::of(der) {
+        Shape::Pkcs1 => rsa(der),
+        Shape::Sec1 => ec(der, None),
+        Shape::Dsa => Err(Error::OtherAlgorithm("DSA".into())),
+        _ => pkcs8(PrivateKeyInfoRef::from_der(der)?),
+    }
+}
+
+fn pkcs8(info: PrivateKeyInfoRef<'_>) -> Result<Key> {
+    let inner = info.private_key.as_bytes();
+    let stated_public = info.public_key.map(|bits| bits.raw_bytes());
+    let check = |public: &[u8]| match stated_public {
+        Some(stated) if stated != public => Err(Error::HalvesDiffer),
+        _ => Ok(()),
+    };
+    match info.algorithm.oid {
+        RSA_ENCRYPTION => rsa(inner),
+        ID_EC_PUBLIC_KEY => {
+            let curve = info.algorithm.parameters_oid();
+            ec(inner, Some(curve.map_err(|_| Error::UnnamedCurve)?))
+        }
+        ID_ED_25519 => {
+            let seed = secret_25519(inner)?;
+            let key = ed25519_dalek::SigningKey::from_bytes(seed);
+            let public = &key.verifying_key().to_bytes();
+            check(public)?;
+            Key::new(KeyType::Ed25519, PrivateKey::Ed25519 { seed, public })
+        }
+        ID_X_25519 => {
+            let scalar = secret_25519(inner)?;
+            let key = x25519_dalek::StaticSecret::from(*scalar);
+            let public = &x25519_dalek::PublicKey::from(&key).to_bytes();
+            check(public)?;
+            Key::new(KeyType::X25519, PrivateKey::X25519 { scalar, public })
+        }
+        other => Err(Error::OtherAlgorithm(describe(other))),
+    }
+}
+
+fn secret_25519(der: &[u8]) -> Result<&[u8; 32]> {
+    let secret = <&OctetStringRef>::from_der(der)?.as_bytes();
+    secret.try_into().map_err(|_| Error::BAD_DER)
+}
+
+fn rsa(der: &[u8]) -> Result<Key> {
+    let key = pkcs1::RsaPrivateKeyRef::from_der(der)?;
+    let (n, d) = (key.modulus.as_bytes(), key.private_exponent.as_bytes());
+    if marker::parse(d).is_some() {
+        return Err(Error::Reference);
+    }
+    let bits = n.len() * 8 - n.first().map_or(0, |top| top.leading_zeros() as usize);
+    if !(limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&bits) {
+        return Err(Error::RsaSize(bits));
+    }
+    // The TEE's faster arithmetic is for two primes; other keys work from the exponent alone.
+    let crt = key.other_prime_infos.is_none().then_some(RsaCrt {
+        p: key.prime1.as_bytes(),
+        q: key.prime2.as_bytes(),
+        dp: key.exponent1.as_bytes(),
+        dq: key.exponent2.as_bytes(),
+        qinv: key.coefficient.as_bytes(),
+    });
+    let e = key.public_exponent.as_bytes();
+    Key::new(KeyType::Rsa(bits as u16), PrivateKey::Rsa { n, e, d, crt })
+}
+
+fn ec(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Result<Key> {
+    let key = sec1::EcPrivateKey::from_der(der).map_err(|_| explain_bad_sec1(der))?;
+    if marker::parse(key.private_key).is_some() {
+        return Err(Error::Reference);
+    }
+    let inner_curve = key.parameters.and_then(sec1::EcParameters::named_curve);
+    let named = outer_curve.or(inner_curve).ok_or(Error::UnnamedCurve)?;
+    let known = Curve::ALL
+        .iter()
+        .find(|c| oid::of_curve(**c) == Some(named));
+    let (curve, derive): (_, DerivePoint) = match known {
+        Some(Curve::P256) => (Curve::P256, point::<p256::NistP256>),
+        Some(Curve::P384) => (Curve::P384, point::<p384::NistP384>),
+        Some(Curve::P521) => (Curve::P521, point::<p521::NistP521>),
+        _ => return Err(Error::OtherCurve(describe(named))),
+    };
+    let scalar = &widen(key.private_key, curve.field_len())?;
+    let point = &derive(scalar, key.public_key)?;
+    let parts = PrivateKey::Ec {
+        curve,
+        scalar,
+        point,
+    };
+    Key::new(KeyType::Ec(curve), parts)
+}
+
+fn explain_bad_sec1(der: &[u8]) -> Error {
+    let parameters = Tag::ContextSpecific {
+        constructed: true,
+        number: TagNumber(0),
+    };
+    let spelled_out =
+        |field: &AnyRef| field.tag() == parameters && field.value().first() == Some(&0x30);
+    match Vec::<AnyRef>::from_der(der) {
+        Ok(fields) if fields.iter().any(spelled_out) => Error::UnnamedCurve,
+        _ => Error::BAD_DER,
+    }
+}
+
+const BAD_SCALAR: Error = Error::Damaged("the private scalar is outside its curve's range");
+
+/// Some writers drop a scalar's leading zeroes, and some add one.
+fn widen(scalar: &[u8], len: usize) -> Result<Zeroizing<Vec<u8>>> {
+    let (excess, scalar) = scalar.split_at(scalar.len().saturating_sub(len));
+    if excess.iter().any(|byte| *byte != 0) {
+        return Err(BAD_SCALAR);
+    }
+    let mut wide = Zeroizing::new(vec![0; len]);
+    wide[len - scalar.len()..].copy_from_slice(scalar);
+    Ok(wide)
+}
+
+/// The uncompressed public point of `scalar`, which must be the `stated` one if there is one.
+fn point<C>(scalar: &[u8], stated: Option<&[u8]>) -> Result<Vec<u8>>
+where
+    C: CurveArithmetic,
+    AffinePoint<C>: FromSec1Point<C> + ToSec1Point<C>,
+    FieldBytesSize<C>: ModulusSize,
+{
+    let secret = SecretKey::<C>::from_slice(scalar).map_err(|_| BAD_SCALAR)?;
+    let public = secret.public_key();
+    if stated.is_some_and(|stated| PublicKey::from_sec1_bytes(stated) != Ok(public)) {
+        return Err(Error::HalvesDiffer);
+    }
+    Ok(public.to_sec1_point(false).as_bytes().to_vec())
+}

@@ -1,0 +1,157 @@
+//! Decrypts PKCS#8 and OpenSSL's traditional `DEK-Info` PEM.
+
+use cbc::cipher::block_padding::Pkcs7;
+use cbc::cipher::{BlockCipherDecrypt, BlockModeDecrypt, KeyInit, KeyIvInit};
+use const_oid::ObjectIdentifier;
+use der::asn1::{AnyRef, OctetStringRef};
+use der::{Decode, Sequence};
+use md5::{Digest, Md5};
+use pkcs5::pbes2::{self, Kdf};
+use pkcs8::AlgorithmIdentifierRef;
+use sha1::Sha1;
+use zeroize::Zeroizing;
+
+use super::describe;
+use crate::{Error, Result};
+
+type Secret = Zeroizing<Vec<u8>>;
+type Decrypt = fn(&[u8], &[u8], &[u8]) -> Result<Secret>;
+
+const PBE_SHA1_3DES: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.12.1.3");
+const ITERATIONS: u32 = 5_000_000;
+const TOO_MANY_ITERATIONS: Error = Error::CostlyDerivation("more than 5,000,000 iterations");
+/// The most that scrypt's N, r and p may multiply to. Each unit may take 128 bytes.
+const SCRYPT_COST: u128 = 1 << 20;
+
+#[derive(Sequence)]
+struct EncryptedKey<'a> {
+    scheme: AlgorithmIdentifierRef<'a>,
+    ciphertext: &'a OctetStringRef,
+}
+
+#[derive(Sequence)]
+struct Pkcs12Parameters<'a> {
+    salt: &'a OctetStringRef,
+    iterations: u32,
+}
+
+pub(super) fn pkcs8(der: &[u8], password: Option<&[u8]>) -> Result<Secret> {
+    let EncryptedKey { scheme, ciphertext } = EncryptedKey::from_der(der)?;
+    let parameters = scheme.parameters.ok_or(Error::BAD_DER)?;
+    match scheme.oid {
+        pbes2::PBES2_OID => pbes2(parameters, ciphertext.as_bytes(), password),
+        PBE_SHA1_3DES => pkcs12_3des(parameters.decode_as()?, ciphertext.as_bytes(), password),
+        other => Err(Error::OtherEncryption(describe(other))),
+    }
+}
+
+pub(super) fn traditional(dek_info: &str, data: &[u8], password: Option<&[u8]>) -> Result<Secret> {
+    let bad_header = Error::Damaged("its DEK-Info header is not valid");
+    let (cipher, iv) = dek_info.split_once(',').ok_or(bad_header.clone())?;
+    let cipher = cipher.trim().to_ascii_uppercase();
+    let (key_len, decrypt): (_, Decrypt) = match cipher.as_str() {
+        "AES-128-CBC" => (16, decrypt_cbc::<aes::Aes128>),
+        "AES-192-CBC" => (24, decrypt_cbc::<aes::Aes192>),
+        "AES-256-CBC" => (32, decrypt_cbc::<aes::Aes256>),
+        "DES-EDE3-CBC" => (24, decrypt_cbc::<des::TdesEde3>),
+        "DES-CBC" => (8, decrypt_cbc::<des::Des>),
+        _ => {
+            return Err(Error::OtherEncryption(
+                "a cipher other than AES-CBC and DES-CBC".into(),
+            ));
+        }
+    };
+    let iv = base16ct::mixed::decode_vec(iv.trim()).map_err(|_| bad_header.clone())?;
+    let salt = iv.get(..8).ok_or(bad_header)?;
+    let password = password.ok_or(Error::PasswordNeeded)?;
+
+    // OpenSSL's EVP_BytesToKey, with MD5 and one round.
+    let mut key = Zeroizing::new(Vec::with_capacity(32));
+    while key.len() < key_len {
+        let block = Md5::new_with_prefix(&key[..]).chain_update(password);
+        key.extend(block.chain_update(salt).finalize());
+    }
+    decrypt(&key[..key_len], &iv, data)
+}
+
+fn pbes2(parameters: AnyRef<'_>, data: &[u8], password: Option<&[u8]>) -> Result<Secret> {
+    let other = || Error::OtherEncryption("a cipher or derivation that is rare in PBES2".into());
+    let parameters = pbes2::Parameters::try_from(parameters).map_err(|_| other())?;
+    match &parameters.kdf {
+        Kdf::Pbkdf2(kdf) if kdf.iteration_count > ITERATIONS => return Err(TOO_MANY_ITERATIONS),
+        Kdf::Scrypt(kdf) => {
+            let factors = [kdf.block_size, kdf.parallelization].map(u128::from);
+            if u128::from(kdf.cost_parameter) * factors[0] * factors[1] > SCRYPT_COST {
+                return Err(Error::CostlyDerivation("scrypt with N * r * p above 2^20"));
+            }
+        }
+        _ => {}
+    }
+    let password = password.ok_or(Error::PasswordNeeded)?;
+    let mut buffer = Zeroizing::new(data.to_vec());
+    let len = match parameters.decrypt_in_place(password, &mut buffer) {
+        Ok(plaintext) => plaintext.len(),
+        Err(pkcs5::Error::DecryptFailed) => return Err(Error::WrongPassword),
+        Err(_) => return Err(other()),
+    };
+    buffer.truncate(len);
+    Ok(buffer)
+}
+
+/// The scheme that Java and older OpenSSL write.
+fn pkcs12_3des(kdf: Pkcs12Parameters<'_>, data: &[u8], password: Option<&[u8]>) -> Result<Secret> {
+    if kdf.iterations > ITERATIONS {
+        return Err(TOO_MANY_ITERATIONS);
+    }
+    let password = password.ok_or(Error::PasswordNeeded)?;
+    let password = str::from_utf8(password).map_err(|_| Error::WrongPassword)?;
+    let mut wide = Zeroizing::new(Vec::with_capacity(2 * password.len() + 2));
+    wide.extend(
+        password
+            .encode_utf16()
+            .chain([0])
+            .flat_map(u16::to_be_bytes),
+    );
+    let key = pkcs12_derive(&kdf, &wide, 1, 24);
+    decrypt_cbc::<des::TdesEde3>(&key, &pkcs12_derive(&kdf, &wide, 2, 8), data)
+}
+
+/// RFC 7292, appendix B.2, with SHA-1.
+fn pkcs12_derive(kdf: &Pkcs12Parameters<'_>, password: &[u8], purpose: u8, len: usize) -> Secret {
+    const BLOCK: usize = 64;
+    let parts = [kdf.salt.as_bytes(), password];
+    let filled = |part: &[u8]| part.len().next_multiple_of(BLOCK);
+    let mut input = Zeroizing::new(Vec::with_capacity(parts.map(filled).iter().sum()));
+    for part in parts {
+        input.extend(part.iter().cycle().take(filled(part)));
+    }
+    let mut output = Zeroizing::new(Vec::with_capacity(len + BLOCK));
+    while output.len() < len {
+        let first = Sha1::new_with_prefix([purpose; BLOCK]).chain_update(&input[..]);
+        let digest = (1..kdf.iterations).fold(first.finalize(), |last, _| Sha1::digest(last));
+        output.extend(digest);
+        for block in input.chunks_mut(BLOCK) {
+            let mut carry = 1;
+            for (at, byte) in block.iter_mut().enumerate().rev() {
+                let sum = u16::from(*byte) + u16::from(digest[at % digest.len()]) + carry;
+                (*byte, carry) = (sum as u8, sum >> 8);
+            }
+        }
+    }
+    output.truncate(len);
+    output
+}
+
+fn decrypt_cbc<C: BlockCipherDecrypt + KeyInit>(
+    key: &[u8],
+    iv: &[u8],
+    data: &[u8],
+) -> Result<Secret> {
+    let cipher = cbc::Decryptor::<C>::new_from_slices(key, iv)
+        .map_err(|_| Error::Damaged("its IV has the wrong length"))?;
+    let mut buffer = Zeroizing::new(data.to_vec());
+    let plaintext = cipher.decrypt_padded::<Pkcs7>(&mut buffer);
+    let len = plaintext.map_err(|_| Error::WrongPassword)?.len();
+    buffer.truncate(len);
+    Ok(buffer)
+}
