@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::apt::{self, Fetch};
 use crate::cache::Key;
 use crate::step::{self, Step};
-use crate::{Target, checkout, files, firmware, host};
+use crate::{Target, checkout, files, firmware, host, toolchain};
 
 /// A generation of OpenSSL.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -94,8 +94,8 @@ pub fn host_cargo(directory: &Path) -> Command {
 /// Cargo in `directory`, building for the Rust target `triple`, which is installed if need be.
 pub fn cargo(directory: &Path, triple: &str) -> Result<Command> {
     host::install_packages()?;
-    host::install_rust_target(triple)?;
     let mut command = host_cargo(directory);
+    toolchain::provide(&mut command, triple)?;
     command.env("CARGO_BUILD_TARGET", triple);
     Ok(command)
 }
@@ -126,6 +126,12 @@ pub fn linux_cargo(target: &Target) -> Result<Command> {
 /// Cargo for the TAs' workspace.
 pub fn ta_cargo(target: &Target) -> Result<Command> {
     let mut command = cargo(&checkout("tas"), target.rust)?;
+    if command
+        .get_envs()
+        .any(|(name, _)| name == toolchain::BUILD_STD)
+    {
+        command.env(toolchain::BUILD_STD, "core,alloc");
+    }
     command.env("TA_DEV_KIT_DIR", firmware::dev_kit()?);
     command.env("CC", target.tool("gcc"));
     Ok(command)

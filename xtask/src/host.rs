@@ -1,4 +1,4 @@
-//! What the workstation needs: Debian packages and Rust targets. Nothing else on it is changed.
+//! The workstation, and the Debian packages that it needs.
 
 use std::env;
 use std::os::unix::fs::MetadataExt;
@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{cache, checkout, step};
+use crate::{cache, step};
 
 const PACKAGES: &[&str] = &[
     "bc",
@@ -82,26 +82,6 @@ pub fn install(packages: &[&str]) -> Result<()> {
             apt_get()
                 .args(["install", "--no-install-recommends"])
                 .args(&missing),
-        )
-    })
-}
-
-/// Installs Rust's standard library for `target` if it is missing.
-pub fn install_rust_target(target: &str) -> Result<()> {
-    let directory = ask(Command::new("rustc")
-        .args(["--print", "target-libdir", "--target", target])
-        .current_dir(checkout("")))?;
-    if Path::new(&directory).exists() {
-        return Ok(());
-    }
-    let _lock = cache::lock(&cache::directory()?.join("host"))?;
-    let title = format!("Installing Rust's {target} target");
-    let remedy = format!("run: rustup target add {target}");
-    step::perform(&title, &remedy, |step| {
-        step.run(
-            Command::new("timeout")
-                .args(["300", "rustup", "target", "add", target])
-                .current_dir(checkout("")),
         )
     })
 }

@@ -23,6 +23,7 @@ mod rootfs;
 pub mod step;
 mod target;
 pub mod tasks;
+mod toolchain;
 
 use std::path::{Path, PathBuf};
 

@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
 use xtask::cross::{self, OpenSsl};
-use xtask::{Options, Target, step, tasks};
+use xtask::{Firmware, Options, Target, step, tasks};
 
 /// Tells a failure of `run` itself from that of its command, as `timeout` and `env` do.
 const RUN_FAILED: u8 = 125;
@@ -17,6 +18,20 @@ const RUN_FAILED: u8 = 125;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Set everything up, boot the board, and show Teasel at work.
+    Demo,
+    /// Set everything up, and run every test, on the host and on the board.
+    Test(tasks::test::Arguments),
+    /// Check formatting, and run clippy, rustdoc and shellcheck with warnings denied.
+    Lint,
+    /// Write the firmware, kernel, device tree, root and Teasel that `run` boots.
+    Image {
+        /// [default: target/image]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[arg(long, value_enum, default_value_t)]
+        firmware: Firmware,
+    },
     /// Run a command on the board and return its output and status; without one, a shell.
     Run {
         #[command(flatten)]
@@ -33,6 +48,8 @@ enum Task {
         #[arg(last = true, required = true)]
         arguments: Vec<OsString>,
     },
+    /// Run a package's Cargo tests on the board.
+    CrossTest(tasks::cross_test::Arguments),
     /// Run the C compiler for the board: `cc -- main.c -lcrypto -o main`.
     Cc {
         /// Whose headers and libraries to use.
@@ -58,6 +75,14 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<u8> {
     let target = &Target::ARMHF;
     match task {
+        Task::Demo => tasks::demo::demo(),
+        Task::Test(arguments) => tasks::test::test(&arguments).map(status),
+        Task::Lint => tasks::lint::lint().map(status),
+        Task::Image { out, firmware } => {
+            let out = out.unwrap_or(xtask::checkout("target/image"));
+            tasks::image::image(firmware, &out).map(|()| 0)
+        }
+        Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),
         Task::Run { options, command } => {
             let command = (!command.is_empty()).then(|| command.join(" "));
             tasks::run::run(&options, command.as_deref())
@@ -72,6 +97,10 @@ fn perform(task: Task) -> Result<u8> {
         } => exec(cross::linux_cargo(target)?, &arguments),
         Task::Cc { openssl, arguments } => exec(cross::cc(target, openssl)?, &arguments),
     }
+}
+
+fn status(passed: bool) -> u8 {
+    u8::from(!passed)
 }
 
 fn exec(mut command: Command, arguments: &[OsString]) -> Result<u8> {

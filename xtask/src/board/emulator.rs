@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, ErrorKind, Read, Seek, Write};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::{self, Path};
+use std::path::{self, Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -135,9 +135,8 @@ impl Emulator {
     }
 }
 
-/// A command for one of QEMU's programs. Debian 12's own QEMU cannot start the i.MX7's second
-/// core, so its backport is unpacked in the cache.
-pub fn command(program: &str) -> Result<Command> {
+/// Unpacks the backport of QEMU in the cache. Debian 12's own cannot start the second core.
+pub fn install() -> Result<PathBuf> {
     let packages = ["qemu-system-arm"];
     let download = apt::download(
         "bookworm",
@@ -145,11 +144,15 @@ pub fn command(program: &str) -> Result<Command> {
         Fetch::HostBackport,
         &packages,
     )?;
-    let root = Key::new("qemu").entry(&download).get_or_build(|out| {
+    Key::new("qemu").entry(&download).get_or_build(|out| {
         step::perform("Unpacking QEMU", "check the free disk space", |step| {
             apt::unpack(step, &download, out)
         })
-    })?;
+    })
+}
+
+/// A command for one of the programs under the `root` that [`install`] gave.
+pub fn command(root: &Path, program: &str) -> Result<Command> {
     let libraries = root.join(host::library_directory());
     let unmerged = root.join(host::library_directory().trim_start_matches("usr/"));
     let mut command = Command::new("setpriv");

@@ -35,6 +35,7 @@ pub struct Parts {
     pub kernel: PathBuf,
     pub device_tree: PathBuf,
     pub root: PathBuf,
+    emulator: PathBuf,
 }
 
 impl Parts {
@@ -44,6 +45,7 @@ impl Parts {
             kernel: kernel::build()?,
             device_tree: kernel::device_tree()?,
             root: rootfs::image(&Target::ARMHF)?,
+            emulator: emulator::install()?,
         })
     }
 
@@ -54,7 +56,7 @@ impl Parts {
         fs::write(&stub, STUB_CODE.map(u32::to_le_bytes).as_flattened())?;
         let device_tree = self.chosen(options, cpus, scratch)?;
 
-        let mut qemu = emulator::command("qemu-system-arm")?;
+        let mut qemu = emulator::command(&self.emulator, "qemu-system-arm")?;
         qemu.args([
             "-machine",
             "mcimx7d-sabre",

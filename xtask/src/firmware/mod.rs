@@ -63,10 +63,15 @@ pub fn core(firmware: Firmware, dynamic_shm: bool) -> Result<PathBuf> {
             tuning = tuned::tuning()?;
             tuning.options.extend(options("resources.conf")?);
         }
+        let tree = source::patched(&name, &tuning.patches).or_else(|error| {
+            eprintln!("{error:#}\nWARNING: building {name} OP-TEE with its stock cryptography");
+            tuning = Tuning::default();
+            source::patched(&name, &[])
+        })?;
         if !dynamic_shm {
             tuning.options.push("CFG_CORE_DYN_SHM=n".into());
         }
-        variant(&name, &tuning)
+        variant(&name, &tree, &tuning)
     };
     let image = |entry: PathBuf| entry.join("tee-raw.bin");
     if firmware == Firmware::Stock && dynamic_shm {
@@ -116,40 +121,22 @@ fn stock() -> Result<PathBuf> {
 }
 
 /// Builds a core in a tree that is kept, so that a change to an added file only relinks.
-fn variant(name: &str, tuning: &Tuning) -> Result<PathBuf> {
-    let source = source::tree()?;
-    let mut tree_key = Key::new(format!("optee-{name}-tree")).entry(&source);
-    for patch in &tuning.patches {
-        tree_key = tree_key.content(patch)?;
-    }
-    let tree = tree_key.path()?;
+fn variant(name: &str, tree: &Path, tuning: &Tuning) -> Result<PathBuf> {
     let mut key = Key::new(format!("optee-{name}"))
-        .entry(&tree)
+        .entry(tree)
         .text(options("emulated.conf")?.join(" "))
         .text(tuning.options.join(" "));
     for (file, place) in &tuning.files {
         key = key.text(place).content(file)?;
     }
     key.get_or_build(|out| {
+        let _lock = cache::lock(tree)?;
         step::perform(&format!("Building {name} OP-TEE"), REMEDY, |step| {
-            let _lock = cache::lock(&tree.with_added_extension("build"))?;
-            let patched = tree_key.get_or_build(|draft| {
-                source::copy(step, &source, draft)?;
-                tuning.patches.iter().try_for_each(|patch| {
-                    let arguments = ["--strip=1", "--batch", "--forward", "--input"];
-                    step.run(
-                        Command::new("patch")
-                            .current_dir(draft)
-                            .args(arguments)
-                            .arg(patch),
-                    )
-                })
-            })?;
             for (file, place) in &tuning.files {
-                files::install(file, &patched.join(place))?;
+                files::install(file, &tree.join(place))?;
             }
-            make(step, &patched, &tuning.options, CORE)?;
-            files::install(&patched.join(CORE), &out.join("tee-raw.bin"))
+            make(step, tree, &tuning.options, CORE)?;
+            files::install(&tree.join(CORE), &out.join("tee-raw.bin"))
         })
     })
 }

@@ -26,6 +26,30 @@ pub fn version() -> Result<String> {
     Ok(String::from_utf8_lossy(&version).trim().to_owned())
 }
 
+/// A patched copy of the source, to build the firmware `name` in while holding its lock.
+pub fn patched(name: &str, patches: &[PathBuf]) -> Result<PathBuf> {
+    let source = tree()?;
+    let mut key = Key::new(format!("optee-{name}-tree")).entry(&source);
+    for patch in patches {
+        key = key.content(patch)?;
+    }
+    key.get_or_build(|out| {
+        let remedy = "set TEASEL_OPTEE_SOURCE to a tree of OP-TEE 4.10, which takes the patch";
+        step::routine("Patching OP-TEE", remedy, |step| {
+            copy(step, &source, out)?;
+            patches.iter().try_for_each(|patch| {
+                let options = ["--strip=1", "--batch", "--forward", "--input"];
+                step.run(
+                    Command::new("patch")
+                        .current_dir(out)
+                        .args(options)
+                        .arg(patch),
+                )
+            })
+        })
+    })
+}
+
 /// Copies the source in the entry that [`tree`] gave, to be built in.
 pub fn copy(step: &Step, entry: &Path, to: &Path) -> Result<()> {
     step.run(

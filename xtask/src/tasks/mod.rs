@@ -1,4 +1,9 @@
 //! The verbs of `cargo xtask`.
 
+pub mod cross_test;
+pub mod demo;
 pub mod image;
+pub mod lint;
 pub mod run;
+mod tally;
+pub mod test;

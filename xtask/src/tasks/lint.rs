@@ -1,0 +1,97 @@
+//! `cargo xtask lint`.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::cross::{self, host_cargo};
+use crate::{Target, checkout, files, host, step};
+
+/// Runs every check, and returns whether all passed.
+pub fn lint() -> Result<bool> {
+    host::install_packages()?;
+    let mut passed = true;
+    for (title, mut command) in checks()? {
+        let outcome = step::perform(&title, "mend the above", |step| step.run(&mut command));
+        if let Err(error) = outcome {
+            eprintln!("{error:#}");
+            passed = false;
+        }
+    }
+    Ok(passed)
+}
+
+fn checks() -> Result<Vec<(String, Command)>> {
+    let mut checks = Vec::new();
+    let mut add = |title: &str, mut command: Command, arguments: &str| {
+        command.args(arguments.split(' '));
+        checks.push((title.to_owned(), command));
+    };
+    let cargo = |directory| host_cargo(&checkout(directory));
+    let clippy = |scope: &str| format!("clippy --keep-going {scope} -- --deny warnings");
+    let target = &Target::ARMHF;
+
+    for workspace in [".", "tas", "firmware/accel", "fuzz"] {
+        add(
+            &format!("rustfmt in {workspace}"),
+            cargo(workspace),
+            "fmt --all --check",
+        );
+    }
+    let mut shellcheck = Command::new("shellcheck");
+    shellcheck.current_dir(checkout("")).args(shell_scripts()?);
+    add("shellcheck", shellcheck, "--external-sources");
+
+    add(
+        "clippy",
+        cargo("."),
+        &clippy("--workspace --all-targets --all-features"),
+    );
+    add(
+        "clippy on the TAs",
+        cross::ta_cargo(target)?,
+        &clippy("--release --workspace"),
+    );
+    let logic = clippy("--package teasel-ta-logic --all-targets");
+    add("clippy on the TAs' tests", cargo("tas"), &logic);
+    add(
+        "clippy on the firmware",
+        cargo("firmware/accel"),
+        &clippy("--all-targets"),
+    );
+    add(
+        "clippy on the fuzz targets",
+        cargo("fuzz"),
+        &clippy("--all-targets"),
+    );
+
+    let mut rustdoc = cargo(".");
+    rustdoc.env("RUSTDOCFLAGS", "--deny warnings");
+    add(
+        "rustdoc",
+        rustdoc,
+        "doc --workspace --lib --no-deps --all-features",
+    );
+    Ok(checks)
+}
+
+fn shell_scripts() -> Result<Vec<PathBuf>> {
+    let mut scripts = Vec::new();
+    for file in [files::walk(&checkout(""))?, files::walk(&checkout(".ci"))?].concat() {
+        if is_shell_script(&file)? {
+            scripts.push(file);
+        }
+    }
+    Ok(scripts)
+}
+
+fn is_shell_script(file: &Path) -> Result<bool> {
+    let content = files::read(file)?;
+    let first = content
+        .split(|&byte| byte == b'\n')
+        .next()
+        .unwrap_or_default();
+    Ok(file.extension().is_some_and(|extension| extension == "sh")
+        || first.starts_with(b"#!") && first.ends_with(b"sh"))
+}
