@@ -146,6 +146,29 @@ pub enum PrivateKey<'a> {
     Hmac(&'a [u8]),
 }
 
+impl PrivateKey<'_> {
+    /// The algorithm and size. A size too large to state is given as `u16::MAX`.
+    pub fn key_type(&self) -> KeyType {
+        let size = |bits: usize| u16::try_from(bits).unwrap_or(u16::MAX);
+        match *self {
+            PrivateKey::Rsa { n, .. } => KeyType::Rsa(size(bit_len(n))),
+            PrivateKey::Ec { curve, .. } => KeyType::Ec(curve),
+            PrivateKey::Ed25519 { .. } => KeyType::Ed25519,
+            PrivateKey::X25519 { .. } => KeyType::X25519,
+            PrivateKey::Aes(key) => KeyType::Aes(size(key.len().saturating_mul(8))),
+            PrivateKey::Hmac(_) => KeyType::Hmac,
+        }
+    }
+}
+
+/// The significant bits in a public big-endian number.
+pub fn bit_len(number: &[u8]) -> usize {
+    let top = number.iter().position(|&byte| byte != 0);
+    top.map_or(0, |at| {
+        (number.len() - at).saturating_mul(8) - number[at].leading_zeros() as usize
+    })
+}
+
 /// The values that speed up a two-prime RSA key.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the fields are RFC 8017's own")]

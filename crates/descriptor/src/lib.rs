@@ -27,7 +27,7 @@ pub use algorithm::{Curve, Direction, Hash, Mode, Padding, Scheme};
 pub use fault::Fault;
 pub use key::{
     KeyId, KeyInfo, KeyRef, KeyType, Origin, Ownership, PrivateKey, PublicKey, RsaCrt, SecretRef,
-    Token,
+    Token, bit_len,
 };
 pub use name::Name;
 pub use ta::Ta;

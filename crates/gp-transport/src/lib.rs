@@ -1,0 +1,77 @@
+//! Cryptography inside OP-TEE, with private keys that Linux never sees.
+//!
+//! Start from a [`Tee`]. It loads a GlobalPlatform client library at run time, so this crate
+//! builds anywhere.
+//!
+//! ```no_run
+//! use gp_transport::{Curve, Hash, KeyType, Rules, Scheme, Tee};
+//!
+//! let tee = Tee::open()?;
+//! let key = tee.create_key("gateway", KeyType::Ec(Curve::P256), &Rules::default())?;
+//! let digest = tee.digest(Hash::Sha256, b"hello")?;
+//! let signature = key.sign(Scheme::Ecdsa, &digest)?;
+//! # Ok::<(), gp_transport::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | Hash, or make an HMAC | [`Tee::digest`], [`Digest`] |
+//! | Encrypt with AES | [`Cipher`], [`Gcm`], [`StoredKey::encrypt_message`] |
+//! | Keep keys in the TEE | [`Tee::create_key`], [`Tee::open_key`], [`StoredKey`] |
+//! | Sign, decrypt, agree on a key | [`PrivateKey`], [`PublicKey`] |
+//! | Keep data secret | [`Tee::seal`], [`Tee::put_secret`] |
+//! | Avoid copies | [`Tee::allocate`], [`Tee::register`] |
+//! | Call a TA of your own | [`Tee::open_session`], [`Transfer`] |
+//!
+//! Every handle is `Send` and `Sync`, and works on both sides of `fork`, which waits for calls in
+//! flight. After a TA dies, or the process closes all its descriptors, the next operation
+//! reconnects. Only a long stream, whose state lives in the TEE, can be lost; it then fails with
+//! [`ErrorKind::StreamLost`]. Nothing ever falls back to software.
+
+#![deny(unsafe_code)]
+#![warn(missing_docs)]
+
+mod backend;
+mod buffer;
+mod bulk;
+mod cipher;
+mod config;
+mod counters;
+mod digest;
+mod error;
+mod fleet;
+mod gcm;
+mod keys;
+mod lane;
+mod login;
+mod seal;
+mod secrets;
+mod session;
+mod stream;
+mod supplicant;
+#[allow(unsafe_code)]
+mod sys;
+mod tee;
+mod transfer;
+mod wiped;
+
+pub use buffer::{Registered, SharedBuffer};
+pub use cipher::Cipher;
+pub use config::{Config, TransferMode, setting_from_env};
+pub use counters::Counters;
+pub use digest::{Digest, Output};
+pub use error::{Call, Error, ErrorKind, ErrorOrigin, Result};
+pub use gcm::Gcm;
+pub use keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
+pub use secrets::SecretInfo;
+pub use session::{Flow, Login, Param, Session};
+pub use tee::{BackendInfo, Status, Tee};
+pub use transfer::{CopyTransfer, SharedTransfer, Transfer};
+
+pub use teasel_descriptor as descriptor;
+pub use teasel_descriptor::command::StoreReport;
+pub use teasel_descriptor::{
+    Curve, Direction, Fault, Hash, KeyId, KeyType, Mode, Origin, Ownership, Padding,
+    PrivateKey as KeyParts, PublicKey as PublicParts, RsaCrt, Scheme, Ta, Uses, limits, marker,
+};
+pub use zeroize::Zeroizing;

@@ -1,0 +1,121 @@
+//! Finds out whether tee-supplicant is running.
+//!
+//! Without it the driver does not fail a call that loads a TA or touches storage: it waits for
+//! ever, and no signal short of a fatal one ends the wait.
+
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use crate::sys::fork::{self, Process};
+use crate::sys::{Context, RawSession, os};
+use crate::{Error, ErrorKind, Login, Param, Result};
+
+/// Long enough for a service manager to restart the supplicant.
+const PATIENCE: Duration = Duration::from_secs(2);
+/// How long a probe's answer stands, where the supplicant's process cannot be seen.
+const PROBE_LIFE: Duration = Duration::from_secs(1);
+/// No TA has this UUID, so OP-TEE asks the supplicant for one and is told so at once.
+const ABSENT_TA: u128 = 0x7ea5e100_0000_4000_8000_000000000000;
+
+#[derive(Default)]
+pub(crate) struct Supplicant(Mutex<Sighting>);
+
+#[derive(Default)]
+enum Sighting {
+    #[default]
+    None,
+    Running(i32),
+    Answered(Instant),
+    /// A probe that is still waiting. It occupies a secure thread, so there is never a second.
+    Asked(Process, mpsc::Receiver<bool>),
+}
+
+impl Supplicant {
+    pub fn require(&self, context: &Arc<Context>) -> Result<()> {
+        if context.device.is_none() {
+            return Ok(());
+        }
+        let hold = fork::hold_off();
+        let mut sighting = hold.lock(&self.0);
+        let (answer, patience) = match std::mem::take(&mut *sighting) {
+            Sighting::Running(pid) if os::process_exists(pid) => {
+                *sighting = Sighting::Running(pid);
+                return Ok(());
+            }
+            Sighting::Answered(at) if at.elapsed() < PROBE_LIFE => {
+                *sighting = Sighting::Answered(at);
+                return Ok(());
+            }
+            Sighting::Asked(asker, answer) if asker == Process::current() => {
+                (Some(answer), PATIENCE / 20)
+            }
+            _ => (None, PATIENCE),
+        };
+        if let Some(pid) = find_process() {
+            *sighting = Sighting::Running(pid);
+            return Ok(());
+        }
+        // A container or `hidepid` hides the process, so only a call can tell.
+        let answer = answer.map_or_else(|| probe(context), Ok)?;
+        match answer.recv_timeout(patience) {
+            Ok(true) => {
+                *sighting = Sighting::Answered(Instant::now());
+                return Ok(());
+            }
+            Err(mpsc::RecvTimeoutError::Timeout) => {
+                *sighting = Sighting::Asked(Process::current(), answer);
+            }
+            Ok(false) | Err(mpsc::RecvTimeoutError::Disconnected) => {}
+        }
+        Err(Error::new(
+            ErrorKind::NoSupplicant,
+            "tee-supplicant is not running; start it, as OP-TEE needs it to load TAs and reach storage",
+        ))
+    }
+}
+
+fn find_process() -> Option<i32> {
+    let own = std::process::id() as i32;
+    let mut pids: Vec<i32> = fs::read_dir("/proc")
+        .ok()?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .filter(|&pid| pid != own)
+        .collect();
+    // Kernel threads have the lowest numbers and usually outnumber everything else.
+    pids.reverse();
+    pids.into_iter().find(|pid| {
+        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| is_live_supplicant(&stat))
+    })
+}
+
+fn is_live_supplicant(stat: &str) -> bool {
+    stat.split_once(" (tee-supplicant) ")
+        .is_some_and(|(_, state)| state.starts_with(['R', 'S', 'D']))
+}
+
+/// Asks from a thread that we can leave waiting. It holds off no fork, as it takes no lock.
+fn probe(context: &Arc<Context>) -> Result<mpsc::Receiver<bool>> {
+    let (sender, receiver) = mpsc::channel();
+    let context = Arc::clone(context);
+    thread::Builder::new().spawn(move || {
+        let opened = RawSession::open(&context, ABSENT_TA, Login::Public, &mut Param::none());
+        let code = opened.err().and_then(|error| error.code_below_ta());
+        // The asker may have gone.
+        let _ = sender.send(code != Some(optee_teec_sys::TEEC_ERROR_COMMUNICATION));
+    })?;
+    Ok(receiver)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_zombie_or_stopped_supplicant_serves_nobody() {
+        assert!(is_live_supplicant("71 (tee-supplicant) S 1 71"));
+        assert!(!is_live_supplicant("71 (tee-supplicant) Z 1 71"));
+        assert!(!is_live_supplicant("71 (tee-supplicant) T 1 71"));
+        assert!(!is_live_supplicant("72 (sh) S 1 72"));
+    }
+}
