@@ -21,6 +21,7 @@
 //! | Sign, decrypt, agree on a key | [`PrivateKey`], [`PublicKey`] |
 //! | Keep data secret | [`Tee::seal`], [`Tee::put_secret`] |
 //! | Avoid copies | [`Tee::allocate`], [`Tee::register`] |
+//! | Plug into RustCrypto or rustls | [`hashers`], [`signing`], and `tls` with the feature `rustls` |
 //! | Call a TA of your own | [`Tee::open_session`], [`Transfer`] |
 //!
 //! Every handle is `Send` and `Sync`, and works on both sides of `fork`, which waits for calls in
@@ -30,6 +31,11 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+
+pub mod hashers;
+pub mod signing;
+#[cfg(feature = "rustls")]
+pub mod tls;
 
 mod backend;
 mod buffer;
@@ -55,11 +61,11 @@ mod tee;
 mod transfer;
 mod wiped;
 
+pub use self::digest::{Digest, Output};
 pub use buffer::{Registered, SharedBuffer};
 pub use cipher::Cipher;
 pub use config::{Config, TransferMode, setting_from_env};
 pub use counters::Counters;
-pub use digest::{Digest, Output};
 pub use error::{Call, Error, ErrorKind, ErrorOrigin, Result};
 pub use gcm::Gcm;
 pub use keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
