@@ -20,7 +20,7 @@ pub fn build() -> Result<PathBuf> {
     key.content(&script)?.content(&config)?.get_or_build(|out| {
         let download = apt::download("bookworm", host::architecture(), Fetch::Only, &[SOURCE])?;
         let remedy = "check that 3 GB of disk are free, and any change to firmware/linux";
-        step::perform("Building Linux (about 4 minutes)", remedy, |step| {
+        step::perform("Building Linux (about 5 minutes)", remedy, |step| {
             let work = out.join("work");
             apt::unpack(step, &download, &work)?;
             let archive = format!("usr/src/{SOURCE}.tar.xz");
