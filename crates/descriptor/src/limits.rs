@@ -34,6 +34,8 @@ pub const SECRETS: usize = 8192;
 pub const SECRETS_PER_OWNER: usize = 2048;
 /// Longest secret value.
 pub const SECRET_LEN: usize = 64 * 1024;
+/// Most bytes of secret values on a device.
+pub const SECRET_BYTES: usize = 16 * 1024 * 1024;
 /// Most bytes of secret values of one owner other than root.
 pub const SECRET_BYTES_PER_OWNER: usize = 8 * 1024 * 1024;
 /// Longest plaintext of a message that is encrypted, decrypted or re-encrypted whole.

@@ -15,6 +15,10 @@ pub trait Entry {
 
     /// `TA_CloseSessionEntryPoint`.
     fn close_session(&mut self, session: SessionId);
+
+    /// Drops all that was read from storage, for a platform whose storage has other writers.
+    /// Sessions and streams go on.
+    fn forget_storage(&mut self);
 }
 
 /// Names a session within its instance.

@@ -10,11 +10,28 @@ extern crate alloc;
 
 pub mod platform;
 
+mod call;
 mod entry;
+mod instance;
+mod keys;
 mod memory;
+mod primitives;
+mod session;
+mod store;
+mod symmetric;
+mod vault;
 
 pub use entry::{Entry, Flow, Identity, Param, SessionId};
 pub use memory::{Bytes, OwnedKey, zeroed};
 
 /// The outcome of anything that a TA may refuse.
 pub type Result<T> = core::result::Result<T, teasel_descriptor::Fault>;
+
+/// An instance of the digest TA. Make one with `new(platform)`.
+pub type DigestTa<P> = instance::Instance<P, symmetric::Digests<P>>;
+/// An instance of the cipher TA. Make one with `new(platform)`.
+pub type CipherTa<P> = instance::Instance<P, symmetric::Ciphers<P>>;
+/// An instance of the keys TA. Make one with `new(platform)`.
+pub type KeysTa<P> = instance::Instance<P, keys::Keys<P>>;
+/// An instance of the vault TA. Make one with `new(platform)`.
+pub type VaultTa<P> = instance::Instance<P, vault::Vault>;

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use serde::Serialize;
+use subtle::ConstantTimeEq;
 use teasel_descriptor::{Fault, PrivateKey, wire};
 use zeroize::Zeroizing;
 
@@ -39,4 +40,22 @@ pub fn encoded<T: Serialize>(value: &T) -> Result<Bytes> {
     let mut bytes = zeroed(wire::encoded_len(value)?)?;
     wire::encode(value, &mut bytes)?;
     Ok(bytes)
+}
+
+/// Allocates a copy of `bytes`.
+pub fn copied(bytes: &[u8]) -> Result<Bytes> {
+    let mut copy = zeroed(bytes.len())?;
+    copy.copy_from_slice(bytes);
+    Ok(copy)
+}
+
+/// Makes sure that the next `push` or `insert` cannot fail.
+pub fn make_room<T>(items: &mut Vec<T>) -> Result<()> {
+    items.try_reserve(1).map_err(|_| Fault::NoMemory)
+}
+
+/// Compares in a time that depends on the lengths alone.
+pub fn same(left: &[u8], right: &[u8]) -> bool {
+    let difference = left.iter().zip(right).fold(0, |sum, (a, b)| sum | (a ^ b));
+    left.len() == right.len() && difference.ct_eq(&0).into()
 }

@@ -18,7 +18,7 @@ pub enum Input<'a> {
 pub enum Data<'a> {
     /// In the TA's memory, in place.
     Private(&'a mut [u8]),
-    /// In the client's memory. The two have the same length, and may overlap in any way.
+    /// In the client's memory. The two have the same length, and are either the same or apart.
     Shared {
         /// The bytes to read.
         input: Shared<'a>,

@@ -1,0 +1,204 @@
+//! What all four TAs share: sessions, the framing of calls, and `Status`.
+
+use alloc::vec::Vec;
+
+use teasel_descriptor::command::{CommandId, Status, StatusReply};
+use teasel_descriptor::limits::MESSAGE_LEN;
+use teasel_descriptor::{Fault, RELEASE, wire};
+use zeroize::Zeroize;
+
+use crate::call::Call;
+use crate::memory::{Bytes, make_room, zeroed};
+use crate::platform::Platform;
+use crate::session::{Caller, Session};
+use crate::{Entry, Flow, Identity, Param, Result, SessionId};
+
+/// One instance of a TA.
+pub struct Instance<P, S> {
+    platform: P,
+    service: S,
+    sessions: Vec<Session>,
+    last_session: SessionId,
+    served: u64,
+    seeded: bool,
+    /// Room for a request, then for a reply. It holds zeroes between calls.
+    scratch: Bytes,
+}
+
+/// The commands of one TA.
+pub trait Service<P: Platform>: Default {
+    /// Whether it matters who is calling. If not, every session counts as public.
+    const CHECKS_IDENTITY: bool;
+
+    /// Whether the command may draw randomness, itself or through the TEE's core.
+    fn needs_entropy(command: CommandId) -> bool;
+
+    fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()>;
+
+    /// Releases all that belongs to a session.
+    fn close_session(&mut self, session: SessionId);
+
+    fn open_streams(&self) -> usize;
+
+    /// Drops all that was read from storage.
+    fn forget_storage(&mut self) {}
+}
+
+impl<P: Platform, S: Service<P>> Instance<P, S> {
+    /// Creates the instance. It touches neither storage nor the heap until it is used.
+    pub fn new(platform: P) -> Self {
+        Instance {
+            platform,
+            service: S::default(),
+            sessions: Vec::new(),
+            last_session: 0,
+            served: 0,
+            seeded: false,
+            scratch: Bytes::default(),
+        }
+    }
+
+    /// Runs a command through the scratch buffers, and returns the length of its reply.
+    fn exchange(&mut self, session: SessionId, command: u32, params: &[Param; 4]) -> Result<usize> {
+        let [
+            Param::Value(_, [version, request_len]),
+            message,
+            input,
+            output,
+        ] = *params
+        else {
+            return Err(Fault::Malformed);
+        };
+        if version != wire::VERSION {
+            return Err(Fault::Version);
+        }
+        let Param::Memref(Flow::InOut, message) = message else {
+            return Err(Fault::Malformed);
+        };
+        let request_len = request_len as usize;
+        if request_len > message.len() {
+            return Err(Fault::Malformed);
+        }
+        if request_len > MESSAGE_LEN {
+            return Err(Fault::TooLarge);
+        }
+        let id = CommandId::from_number(command).ok_or(Fault::Unsupported)?;
+        let session = self.sessions.iter().position(|open| open.id == session);
+        let session = session.ok_or(Fault::Malformed)?;
+
+        let mut scratch = core::mem::take(&mut self.scratch);
+        let (request, reply) = scratch.split_at_mut(MESSAGE_LEN);
+        let request = &mut request[..request_len];
+        let reply = &mut reply[..message.len().min(MESSAGE_LEN)];
+        P::copy_in(&message[..request_len], request);
+
+        let mut call = Call::new(id, request, [input, output], reply);
+        let outcome = self.serve(session, &mut call);
+        let reply_len = call.reply_len();
+
+        request.zeroize();
+        P::copy_out(request, &message[..request_len]);
+        if outcome.is_ok() {
+            P::copy_out(&reply[..reply_len], &message[..reply_len]);
+        }
+        reply[..reply_len].zeroize();
+        self.scratch = scratch;
+        outcome.map(|()| reply_len)
+    }
+
+    fn serve(&mut self, session: usize, call: &mut Call) -> Result<()> {
+        if call.id == CommandId::Status {
+            return self.status(call);
+        }
+        let session = &mut self.sessions[session];
+        if S::needs_entropy(call.id) {
+            // Waiting can take a tenth of a second, so a generator that is already seeded is
+            // waited for only when its output is kept or handed out.
+            session.seed(&self.platform, !self.seeded || makes_secrets(call.id))?;
+            self.seeded = true;
+        }
+        self.service.serve(&self.platform, session, call)?;
+        self.served += 1;
+        Ok(())
+    }
+
+    fn status(&self, call: &mut Call) -> Result<()> {
+        let Status = call.plain_request()?;
+        call.reply::<Status>(&StatusReply {
+            release: RELEASE,
+            software: P::SOFTWARE,
+            served: self.served,
+            sessions: self.sessions.len() as u32,
+            streams: self.service.open_streams() as u32,
+            heap_used: self.platform.heap_used() as u32,
+        })
+    }
+}
+
+impl<P: Platform, S: Service<P>> Entry for Instance<P, S> {
+    fn open_session(&mut self, client: Identity, params: &[Param; 4]) -> Result<SessionId> {
+        let [
+            Param::Value(Flow::In, [claim, 0]),
+            Param::Memref(Flow::In, entropy),
+            Param::None,
+            Param::None,
+        ] = *params
+        else {
+            return Err(Fault::Malformed);
+        };
+        if entropy.len() != wire::ENTROPY_LEN {
+            return Err(Fault::Malformed);
+        }
+        let caller = if S::CHECKS_IDENTITY {
+            Caller::check(&self.platform, client, claim)?
+        } else {
+            Caller::Public
+        };
+        if self.scratch.is_empty() {
+            self.scratch = zeroed(2 * MESSAGE_LEN)?;
+        }
+        make_room(&mut self.sessions)?;
+        let id = unused_id(&mut self.last_session, |id| {
+            self.sessions.iter().any(|open| open.id == id)
+        });
+        self.sessions.push(Session::new::<P>(id, caller, entropy));
+        Ok(id)
+    }
+
+    fn invoke(&mut self, session: SessionId, command: u32, params: &mut [Param; 4]) -> Result<()> {
+        if !matches!(params[0], Param::Value(Flow::InOut, _)) {
+            return Err(Fault::Malformed);
+        }
+        let outcome = self.exchange(session, command, params);
+        let detail = outcome.map_or_else(|fault| fault as u32, |reply_len| reply_len as u32);
+        params[0] = Param::Value(Flow::InOut, [wire::VERSION, detail]);
+        outcome.map(drop)
+    }
+
+    fn close_session(&mut self, session: SessionId) {
+        self.service.close_session(session);
+        self.sessions.retain(|open| open.id != session);
+    }
+
+    fn forget_storage(&mut self) {
+        self.service.forget_storage();
+    }
+}
+
+/// Counts on from `last`, past any number that is still in use since the count last wrapped.
+pub fn unused_id(last: &mut u32, in_use: impl Fn(u32) -> bool) -> u32 {
+    loop {
+        *last = last.wrapping_add(1);
+        if !in_use(*last) {
+            return *last;
+        }
+    }
+}
+
+fn makes_secrets(command: CommandId) -> bool {
+    use CommandId::*;
+    matches!(
+        command,
+        Random | GenerateRsa | CreateKey | ImportKey | Enrol | Attest | Provision | StartSeal
+    )
+}

@@ -1,0 +1,296 @@
+//! Stored keys: their records, their tokens, and the rules for adding one.
+
+use serde::{Deserialize, Serialize};
+use teasel_descriptor::command::{NewKey, OpenedKey};
+use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
+use teasel_descriptor::{
+    Fault, KeyId, KeyInfo, KeyType, Name, Origin, PrivateKey, SecretRef, Token, Uses, wire,
+};
+
+use super::validate::{self, public_half};
+use crate::Result;
+use crate::memory::{Bytes, encoded, same, zeroed};
+use crate::platform::Platform;
+use crate::primitives::random;
+use crate::session::{Caller, ROOT};
+use crate::store::{Cached, Entry, Store};
+use crate::symmetric::{Secret, Secrets};
+
+/// Bytes of records kept in memory: about 60 RSA-2048 keys, or 280 P-256 keys.
+const CACHE_LEN: usize = 96 * 1024;
+const ID_LEN: usize = size_of::<KeyId>();
+
+pub struct Keyring {
+    pub store: Store<Summary>,
+}
+
+/// What the index keeps of a key. Stored: see docs/storage.md.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Summary {
+    pub id: KeyId,
+    key_type: KeyType,
+    origin: Origin,
+    uses: Uses,
+}
+
+/// The rest of a key's record. Stored: see docs/storage.md.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Body<'a> {
+    proof: [u8; 32],
+    #[serde(borrow)]
+    pub key: PrivateKey<'a>,
+    /// The identifiers of the keys that messages may be re-encrypted for, one after another.
+    destinations: &'a [u8],
+    /// The point of the sender that delivered a provisioned key, if it proved itself.
+    pub sender: Option<&'a [u8]>,
+}
+
+pub struct StoredKey<'a> {
+    pub info: KeyInfo<'a>,
+    pub body: Body<'a>,
+}
+
+/// A key about to be stored, whose name and rules have been accepted.
+pub struct Admission<'a> {
+    new: NewKey<'a>,
+    origin: Origin,
+    sender: Option<&'a [u8]>,
+    destinations: Bytes,
+}
+
+impl Keyring {
+    /// The key that `token` gives the right to, if it has all of `uses`.
+    pub fn by_token(
+        &mut self,
+        platform: &impl Platform,
+        token: &Token,
+        uses: Uses,
+    ) -> Result<StoredKey<'_>> {
+        let is_it = |entry: &Entry<Summary>| entry.summary.id == token.id;
+        let key = StoredKey::parse(self.store.fetch(platform, Fault::KeyGone, is_it)?)?;
+        if !same(&key.body.proof, &token.proof) {
+            return Err(Fault::Denied);
+        }
+        // A use that no key of this type can have is the caller's slip, not a matter of policy.
+        if !key.info.key_type.uses().contains(uses) {
+            return Err(Fault::WrongKeyType);
+        }
+        if key.info.uses.contains(uses) {
+            Ok(key)
+        } else {
+            Err(Fault::UseDenied)
+        }
+    }
+
+    /// The key that `is_it` picks. The caller checks access.
+    pub fn fetch(
+        &mut self,
+        platform: &impl Platform,
+        is_it: impl Fn(&Entry<Summary>) -> bool,
+    ) -> Result<StoredKey<'_>> {
+        StoredKey::parse(self.store.fetch(platform, Fault::NotFound, is_it)?)
+    }
+
+    /// Checks all that can be known before the key itself, which may be slow to make.
+    pub fn admit<'a>(
+        &mut self,
+        platform: &impl Platform,
+        caller: Caller,
+        new: NewKey<'a>,
+        key_type: KeyType,
+        (origin, sender): (Origin, Option<&'a [u8]>),
+    ) -> Result<Admission<'a>> {
+        let owner = new.ownership.owner;
+        caller.require_owner(owner)?;
+        if new.uses == Uses::NONE || !key_type.uses().contains(new.uses) {
+            return Err(Fault::BadUses);
+        }
+        if self.store.find(platform, new.name)?.is_some() {
+            return Err(Fault::Exists);
+        }
+        let entries = self.store.entries(platform)?;
+        let owned = entries
+            .iter()
+            .filter(|entry| entry.ownership.owner == owner)
+            .count();
+        if entries.len() >= KEYS || (owner != ROOT && owned >= KEYS_PER_OWNER) {
+            return Err(Fault::Quota);
+        }
+
+        let count = new.destinations.items::<Name>().count();
+        if count > DESTINATIONS {
+            return Err(Fault::TooLarge);
+        }
+        if count > 0 && !new.uses.contains(Uses::REENCRYPT) {
+            return Err(Fault::BadUses);
+        }
+        let mut destinations = zeroed(count * ID_LEN)?;
+        for (name, id) in new
+            .destinations
+            .items()
+            .zip(destinations.chunks_mut(ID_LEN))
+        {
+            let name = name?;
+            let StoredKey { info, body } = match self.fetch(platform, |entry| entry.is_named(name))
+            {
+                Err(Fault::NotFound) => return Err(Fault::BadDestination),
+                found => found?,
+            };
+            // Linux could otherwise put a key of its own under the name that a sender chose.
+            let is_trusted =
+                origin != Origin::Provisioned || (info.origin, body.sender) == (origin, sender);
+            if !matches!(info.key_type, KeyType::Aes(_)) || !is_trusted {
+                return Err(Fault::BadDestination);
+            }
+            id.copy_from_slice(&info.id);
+        }
+        Ok(Admission {
+            new,
+            origin,
+            sender,
+            destinations,
+        })
+    }
+
+    /// Stores a key that was generated or fully checked.
+    pub fn insert(
+        &mut self,
+        platform: &impl Platform,
+        admission: &Admission,
+        key: PrivateKey,
+    ) -> Result<()> {
+        let Admission {
+            new,
+            origin,
+            sender,
+            ref destinations,
+        } = *admission;
+        let summary = Summary {
+            id: random(platform),
+            key_type: validate::key_type(&key),
+            origin,
+            uses: new.uses,
+        };
+        let body = encoded(&Body {
+            proof: random(platform),
+            key,
+            destinations,
+            sender,
+        })?;
+        self.store
+            .put(platform, new.name, new.ownership, summary, &body)
+    }
+
+    /// Checks and stores a key that came from outside.
+    pub fn import(
+        &mut self,
+        platform: &impl Platform,
+        caller: Caller,
+        new: NewKey,
+        key: PrivateKey,
+        provenance: (Origin, Option<&[u8]>),
+    ) -> Result<()> {
+        let key = validate::normalised(key);
+        validate::check_private(&key)?;
+        let admission = self.admit(platform, caller, new, validate::key_type(&key), provenance)?;
+        validate::check_halves(platform, &key)?;
+        self.insert(platform, &admission, key)
+    }
+}
+
+impl Default for Keyring {
+    fn default() -> Self {
+        Keyring {
+            store: Store::new(CACHE_LEN),
+        }
+    }
+}
+
+impl Secrets for Keyring {
+    fn for_digest<'a>(
+        &'a mut self,
+        platform: &impl Platform,
+        key: Option<SecretRef<'a>>,
+    ) -> Result<Option<Secret<'a>>> {
+        let Some(SecretRef::Stored(token)) = key else {
+            return Err(Fault::Unsupported);
+        };
+        let key = self.by_token(platform, &token, Uses::SIGN)?;
+        match key.body.key {
+            PrivateKey::Hmac(bytes) => Ok(Some(key.secret(bytes))),
+            _ => Err(Fault::WrongKeyType),
+        }
+    }
+
+    fn for_aes<'a>(
+        &'a mut self,
+        platform: &impl Platform,
+        key: SecretRef<'a>,
+    ) -> Result<Secret<'a>> {
+        let SecretRef::Stored(token) = key else {
+            return Err(Fault::Unsupported);
+        };
+        let key = self.by_token(platform, &token, Uses::ENCRYPT | Uses::DECRYPT)?;
+        Ok(key.secret(key.aes()?))
+    }
+}
+
+impl<'a> StoredKey<'a> {
+    /// What a caller that passed the access check is told.
+    pub fn opened(&self) -> OpenedKey<'a> {
+        OpenedKey {
+            info: self.info,
+            public: public_half(&self.body.key),
+            token: Token {
+                id: self.info.id,
+                proof: self.body.proof,
+            },
+        }
+    }
+
+    pub fn aes(&self) -> Result<&'a [u8]> {
+        match self.body.key {
+            PrivateKey::Aes(bytes) => Ok(bytes),
+            _ => Err(Fault::WrongKeyType),
+        }
+    }
+
+    pub fn has_destination(&self, id: &KeyId) -> bool {
+        self.body
+            .destinations
+            .chunks(ID_LEN)
+            .any(|allowed| allowed == id)
+    }
+
+    fn parse(record: &'a Cached<Summary>) -> Result<Self> {
+        let body = wire::decode(&record.body).map_err(|_| Fault::StoreVersion)?;
+        Ok(StoredKey {
+            info: info(&record.entry)?,
+            body,
+        })
+    }
+
+    fn secret(&self, bytes: &'a [u8]) -> Secret<'a> {
+        Secret {
+            bytes,
+            owner: Some(self.info.ownership.owner),
+        }
+    }
+}
+
+pub fn info(entry: &Entry<Summary>) -> Result<KeyInfo<'_>> {
+    let Summary {
+        id,
+        key_type,
+        origin,
+        uses,
+    } = entry.summary;
+    Ok(KeyInfo {
+        name: entry.name()?,
+        id,
+        key_type,
+        origin,
+        ownership: entry.ownership,
+        uses,
+    })
+}

@@ -1,0 +1,113 @@
+//! The commands that check who is calling.
+
+use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys, OpenKey};
+use teasel_descriptor::{KeyType, Name, Origin, PrivateKey, wire};
+
+use super::{Keys, keyring, validate};
+use crate::call::Call;
+use crate::memory::zeroed;
+use crate::platform::Platform;
+use crate::session::Caller;
+use crate::{OwnedKey, Result};
+
+const GENERATED_HMAC_LEN: usize = 64;
+
+impl<P: Platform> Keys<P> {
+    pub(super) fn create_key(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let CreateKey { new, key_type } = call.plain_request()?;
+        validate::check_type(key_type)?;
+        let admission =
+            self.keyring
+                .admit(platform, caller, new, key_type, (Origin::Generated, None))?;
+        let key = generate(platform, key_type)?;
+        self.keyring.insert(platform, &admission, key.parts()?)?;
+        call.reply::<CreateKey>(&self.just_stored(platform, new.name)?.opened())
+    }
+
+    pub(super) fn import_key(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let ImportKey { new, key } = call.plain_request()?;
+        self.keyring
+            .import(platform, caller, new, key, (Origin::Imported, None))?;
+        call.reply::<ImportKey>(&self.just_stored(platform, new.name)?.opened())
+    }
+
+    pub(super) fn open_key(&mut self, platform: &P, caller: Caller, call: &mut Call) -> Result<()> {
+        let request = call.plain_request()?;
+        caller.require_login()?;
+        let key = self.keyring.fetch(platform, |entry| match request {
+            OpenKey::ByName(name) => entry.is_named(name),
+            OpenKey::ById(prefix) => entry.summary.id.starts_with(&prefix),
+        })?;
+        caller.require_access(key.info.ownership)?;
+        call.reply::<OpenKey>(&key.opened())
+    }
+
+    pub(super) fn list_keys(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let ListKeys { after } = call.plain_request()?;
+        self.keyring
+            .store
+            .list::<ListKeys>(platform, caller, after, call, |entry, room| {
+                wire::encode(&keyring::info(entry)?, room)
+            })
+    }
+
+    pub(super) fn delete_key(&mut self, platform: &P, caller: Caller, call: &Call) -> Result<()> {
+        let DeleteKey(name) = call.plain_request()?;
+        caller.uid()?;
+        self.keyring.store.remove(platform, name, |entry| {
+            caller.require_owner(entry.ownership.owner)
+        })?;
+        self.unload_keys();
+        Ok(())
+    }
+
+    pub(super) fn check_store(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let CheckStore = call.plain_request()?;
+        caller.require_login()?;
+        call.reply::<CheckStore>(&self.keyring.store.check(platform)?)
+    }
+
+    /// The key that this call has stored. It is in the cache unless memory ran out.
+    pub(super) fn just_stored(
+        &mut self,
+        platform: &P,
+        name: Name,
+    ) -> Result<keyring::StoredKey<'_>> {
+        self.keyring
+            .fetch(platform, move |entry| entry.is_named(name))
+    }
+}
+
+fn generate(platform: &impl Platform, key_type: KeyType) -> Result<OwnedKey> {
+    let random = |len| {
+        zeroed(len).map(|mut bytes| {
+            platform.random(&mut bytes);
+            bytes
+        })
+    };
+    match key_type {
+        KeyType::Aes(bits) => OwnedKey::new(&PrivateKey::Aes(&random(usize::from(bits) / 8)?)),
+        KeyType::Hmac => OwnedKey::new(&PrivateKey::Hmac(&random(GENERATED_HMAC_LEN)?)),
+        _ => platform.generate(key_type),
+    }
+}

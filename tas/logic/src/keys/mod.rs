@@ -1,0 +1,109 @@
+//! The keys TA: public-key operations, and everything on a stored key.
+
+mod curves;
+mod keyring;
+mod loaded;
+mod manage;
+mod messages;
+mod numbers;
+mod operations;
+mod rsa;
+mod validate;
+
+use teasel_descriptor::command::CommandId;
+
+use self::keyring::Keyring;
+use self::loaded::Loaded;
+use crate::call::Call;
+use crate::instance::Service;
+use crate::platform::Platform;
+use crate::session::Session;
+use crate::symmetric::Symmetric;
+use crate::{Result, SessionId};
+
+pub struct Keys<P: Platform> {
+    keyring: Keyring,
+    loaded: Loaded<P>,
+    symmetric: Symmetric<P>,
+}
+
+impl<P: Platform> Service<P> for Keys<P> {
+    const CHECKS_IDENTITY: bool = true;
+
+    /// Blinding draws on it, and even reading may have the core create its directory.
+    fn needs_entropy(_: CommandId) -> bool {
+        true
+    }
+
+    fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
+        match self.dispatch(platform, session, call) {
+            Err(fault) if self.keyring.store.prepare_retry(fault) => {
+                self.unload_keys();
+                self.dispatch(platform, session, call)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn close_session(&mut self, session: SessionId) {
+        self.symmetric.streams.close_all(session);
+        self.loaded.close_session(session);
+    }
+
+    fn open_streams(&self) -> usize {
+        self.symmetric.streams.count()
+    }
+
+    fn forget_storage(&mut self) {
+        self.keyring = Keyring::default();
+        self.unload_keys();
+    }
+}
+
+impl<P: Platform> Keys<P> {
+    /// A command that fails for want of memory or on a changed store is run again, so each does
+    /// what can fail in those ways before it has any effect.
+    fn dispatch(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
+        let (id, caller) = (session.id, session.caller);
+        match call.id {
+            CommandId::Sign => self.sign(platform, id, call),
+            CommandId::Verify => operations::verify(platform, call),
+            CommandId::Encrypt => operations::encrypt(platform, call),
+            CommandId::Decrypt => self.decrypt(platform, id, call),
+            CommandId::Derive => self.derive(platform, id, call),
+            CommandId::GenerateRsa => operations::generate_rsa(platform, call),
+
+            CommandId::CreateKey => self.create_key(platform, caller, call),
+            CommandId::ImportKey => self.import_key(platform, caller, call),
+            CommandId::OpenKey => self.open_key(platform, caller, call),
+            CommandId::ListKeys => self.list_keys(platform, caller, call),
+            CommandId::DeleteKey => self.delete_key(platform, caller, call),
+            CommandId::CheckStore => self.check_store(platform, caller, call),
+
+            CommandId::EncryptMessage => self.encrypt_message(platform, call),
+            CommandId::DecryptMessage => self.decrypt_message(platform, call),
+            CommandId::Reencrypt => self.reencrypt(platform, call),
+
+            CommandId::Digest => self.symmetric.digest(platform, &mut self.keyring, id, call),
+            CommandId::Cipher => self.symmetric.cipher(platform, &mut self.keyring, call),
+            CommandId::Gcm => self.symmetric.gcm(platform, &mut self.keyring, id, call),
+            _ => self.symmetric.streams.manage(id, call),
+        }
+    }
+
+    /// Frees the core's copies of keys, other than those of open streams.
+    fn unload_keys(&mut self) {
+        self.loaded = Loaded::default();
+        self.symmetric.drop_spares();
+    }
+}
+
+impl<P: Platform> Default for Keys<P> {
+    fn default() -> Self {
+        Keys {
+            keyring: Keyring::default(),
+            loaded: Loaded::default(),
+            symmetric: Symmetric::default(),
+        }
+    }
+}

@@ -1,0 +1,194 @@
+//! The public-key commands.
+
+use teasel_descriptor::command::{Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
+use teasel_descriptor::limits::ED25519_MESSAGE_LEN;
+use teasel_descriptor::{Curve, Fault, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses};
+
+use super::loaded::Granted;
+use super::validate::{self, check_public, signature_len};
+use super::{Keys, curves, rsa};
+use crate::call::{Call, snapshot};
+use crate::memory::{Bytes, copied, zeroed};
+use crate::platform::{AsymmetricOperation, Platform, Purpose, Shared};
+use crate::{Result, SessionId};
+
+const ECDSA_DIGEST_LEN: usize = 128;
+
+impl<P: Platform> Keys<P> {
+    pub(super) fn sign(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
+        let Sign {
+            key,
+            scheme,
+            digest,
+        } = call.request()?;
+        let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::SIGN)?;
+        let public = validate::public_half(&granted.key).ok_or(Fault::WrongKeyType)?;
+        let message = signed_message::<P>(&public, scheme, digest, call.input()?)?;
+        let signature = if let PublicKey::Rsa { n, .. } = public {
+            let may_decrypt = granted.uses.contains(Uses::DECRYPT);
+            let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
+            let mut block = rsa::encode_signature(platform, n, scheme, &message, may_decrypt)?;
+            key.rsa(&mut block)?;
+            block
+        } else {
+            let mut signature = zeroed(signature_len(&public))?;
+            self.loaded
+                .get(platform, granted, Purpose::Sign)?
+                .sign(&message, &mut signature)?;
+            signature
+        };
+        call.reply::<Sign>(&&signature[..])
+    }
+
+    pub(super) fn decrypt(
+        &mut self,
+        platform: &P,
+        session: SessionId,
+        call: &mut Call,
+    ) -> Result<()> {
+        let Decrypt {
+            key,
+            padding,
+            ciphertext,
+        } = call.plain_request()?;
+        let least_use = if padding == Padding::Raw {
+            Uses::SIGN
+        } else {
+            Uses::DECRYPT
+        };
+        let granted = Granted::new(platform, &mut self.keyring, session, key, least_use)?;
+        let PrivateKey::Rsa { n, d, .. } = granted.key else {
+            return Err(Fault::WrongKeyType);
+        };
+        let may_decrypt = granted.uses.contains(Uses::DECRYPT);
+        let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
+        rsa::check_block(n, ciphertext)?;
+        if !may_decrypt && !rsa::is_signature_encoding(platform, n, ciphertext)? {
+            return Err(Fault::UseDenied);
+        }
+        let mut block = copied(ciphertext)?;
+        key.rsa(&mut block)?;
+        let plaintext = rsa::unpad(platform, padding, d, ciphertext, &mut block)?;
+        call.reply::<Decrypt>(&plaintext)
+    }
+
+    pub(super) fn derive(
+        &mut self,
+        platform: &P,
+        session: SessionId,
+        call: &mut Call,
+    ) -> Result<()> {
+        let Derive { key, peer } = call.plain_request()?;
+        let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::DERIVE)?;
+        let (peer, len) = match (granted.key, peer) {
+            (
+                PrivateKey::Ec { curve, .. },
+                PublicKey::Ec {
+                    curve: theirs,
+                    point,
+                },
+            ) if curve == theirs && curves::is_point(curve, point)? => (point, curve.field_len()),
+            (PrivateKey::X25519 { .. }, PublicKey::X25519(peer))
+                if curves::is_x25519_peer(peer) =>
+            {
+                (peer, peer.len())
+            }
+            (PrivateKey::Ec { .. } | PrivateKey::X25519 { .. }, _) => return Err(Fault::BadPeer),
+            _ => return Err(Fault::WrongKeyType),
+        };
+        let mut secret = zeroed(len)?;
+        self.loaded
+            .get(platform, granted, Purpose::Derive)?
+            .derive(peer, &mut secret)?;
+        call.reply::<Derive>(&&secret[..])
+    }
+}
+
+pub fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
+    let Verify {
+        key,
+        scheme,
+        digest,
+        signature,
+    } = call.request()?;
+    let message = signed_message::<P>(&key, scheme, digest, call.input()?)?;
+    check_public(&key)?;
+    let valid = match key {
+        PublicKey::Rsa { n, .. } if rsa::check_block(n, signature).is_ok() => {
+            let mut block = copied(signature)?;
+            platform.load_public(&key)?.rsa(&mut block)?;
+            rsa::check_signature(platform, n, scheme, &message, &mut block)?
+        }
+        PublicKey::Ec { curve, .. } if is_ecdsa_signature(curve, signature)? => {
+            platform.load_public(&key)?.verify(&message, signature)?
+        }
+        PublicKey::Ed25519(_) if curves::is_ed25519_signature(signature) => {
+            platform.load_public(&key)?.verify(&message, signature)?
+        }
+        _ => false,
+    };
+    call.reply::<Verify>(&valid)
+}
+
+pub fn encrypt(platform: &impl Platform, call: &mut Call) -> Result<()> {
+    let Encrypt {
+        key,
+        padding,
+        plaintext,
+    } = call.plain_request()?;
+    let PublicKey::Rsa { n, .. } = key else {
+        return Err(Fault::WrongKeyType);
+    };
+    check_public(&key)?;
+    let mut block = rsa::pad(platform, n, padding, plaintext)?;
+    platform.load_public(&key)?.rsa(&mut block)?;
+    call.reply::<Encrypt>(&&block[..])
+}
+
+pub fn generate_rsa(platform: &impl Platform, call: &mut Call) -> Result<()> {
+    let GenerateRsa { bits } = call.plain_request()?;
+    validate::check_type(KeyType::Rsa(bits))?;
+    let key = platform.generate(KeyType::Rsa(bits))?;
+    let key = validate::normalised(key.parts()?);
+    // A CAAM gives encrypted blobs, which would be no key to the caller.
+    validate::check_private(&key).map_err(|fault| match fault {
+        Fault::BadKey => Fault::Unsupported,
+        other => other,
+    })?;
+    call.reply::<GenerateRsa>(&key)
+}
+
+/// What a signature covers, once the scheme is known to fit the key and the input the scheme.
+fn signed_message<P: Platform>(
+    key: &PublicKey,
+    scheme: Scheme,
+    digest: &[u8],
+    input: Shared,
+) -> Result<Bytes> {
+    let fits = match (key, scheme) {
+        // Ed25519 hashes the message twice. Were it to change in between, the key would leak.
+        (PublicKey::Ed25519(_), Scheme::Ed25519) if digest.is_empty() => {
+            return snapshot::<P>(input, ED25519_MESSAGE_LEN);
+        }
+        (PublicKey::Ed25519(_), Scheme::Ed25519) => false,
+        (PublicKey::Ec { .. }, Scheme::Ecdsa) => (1..=ECDSA_DIGEST_LEN).contains(&digest.len()),
+        (PublicKey::Rsa { .. }, Scheme::RsaPkcs1Bare) => true,
+        (PublicKey::Rsa { .. }, Scheme::RsaPkcs1(hash) | Scheme::RsaPss { hash, .. }) => {
+            digest.len() == hash.digest_len()
+        }
+        _ => return Err(Fault::WrongKeyType),
+    };
+    if !input.is_empty() {
+        return Err(Fault::Malformed);
+    }
+    if fits {
+        copied(digest)
+    } else {
+        Err(Fault::BadLength)
+    }
+}
+
+fn is_ecdsa_signature(curve: Curve, signature: &[u8]) -> Result<bool> {
+    let (r, s) = signature.split_at(signature.len() / 2);
+    Ok(curves::is_scalar(curve, r)? && curves::is_scalar(curve, s)?)
+}

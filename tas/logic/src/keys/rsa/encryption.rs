@@ -1,0 +1,193 @@
+//! EME-PKCS1-v1_5 and EME-OAEP. Decoding neither branches nor indexes on the decrypted block until
+//! its outcome is public.
+
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeGreater};
+use teasel_descriptor::limits::LABEL_LEN;
+use teasel_descriptor::{Fault, Hash, Padding};
+
+use super::{PKCS1_OVERHEAD, check_block, mask};
+use crate::Result;
+use crate::keys::numbers::trimmed;
+use crate::memory::{Bytes, copied, zeroed};
+use crate::platform::Platform;
+use crate::primitives::{Output, hash, hmac};
+
+/// The block that the public operation turns into a ciphertext.
+pub fn pad(
+    platform: &impl Platform,
+    n: &[u8],
+    padding: Padding,
+    plaintext: &[u8],
+) -> Result<Bytes> {
+    let overhead = match padding {
+        Padding::Raw => return check_block(n, plaintext).and_then(|()| copied(plaintext)),
+        Padding::Pkcs1 => PKCS1_OVERHEAD,
+        Padding::Oaep { hash, .. } => oaep_overhead(hash),
+        _ => return Err(Fault::Unsupported),
+    };
+    if plaintext.len() + overhead > n.len() {
+        return Err(Fault::BadLength);
+    }
+    let mut block = zeroed(n.len())?;
+    let separator = n.len() - plaintext.len() - 1;
+    block[separator + 1..].copy_from_slice(plaintext);
+    if let Padding::Oaep { hash, mgf, label } = padding {
+        block[separator] = 1;
+        let (seed, db) = block[1..].split_at_mut(hash.digest_len());
+        db[..seed.len()].copy_from_slice(&label_digest(platform, hash, label)?);
+        platform.random(seed);
+        mask(platform, mgf, seed, db)?;
+        mask(platform, mgf, db, seed)?;
+    } else {
+        block[1] = 2;
+        platform.random(&mut block[2..separator]);
+        for byte in block[2..separator].chunks_mut(1) {
+            while byte == [0] {
+                platform.random(byte);
+            }
+        }
+    }
+    Ok(block)
+}
+
+/// The message in `block`, which the private exponent `d` made of `ciphertext`.
+pub fn unpad<'a>(
+    platform: &impl Platform,
+    padding: Padding,
+    d: &[u8],
+    ciphertext: &[u8],
+    block: &'a mut [u8],
+) -> Result<&'a [u8]> {
+    let start = match padding {
+        Padding::Raw => 0,
+        Padding::Pkcs1 => {
+            let (substitute, substitute_start) = substitute_message(platform, d, ciphertext)?;
+            let (valid, start) = find_pkcs1_message(block);
+            for (byte, substitute) in block.iter_mut().zip(substitute.iter()) {
+                byte.conditional_assign(substitute, !valid);
+            }
+            u16::conditional_select(&substitute_start, &start, valid).into()
+        }
+        Padding::Oaep { hash, mgf, label } => {
+            if block.len() < oaep_overhead(hash) {
+                return Err(Fault::BadLength);
+            }
+            let expected = label_digest(platform, hash, label)?;
+            let (seed, db) = block[1..].split_at_mut(hash.digest_len());
+            mask(platform, mgf, db, seed)?;
+            mask(platform, mgf, seed, db)?;
+            find_oaep_message(block, &expected).ok_or(Fault::DecryptionFailed)?
+        }
+        _ => return Err(Fault::Unsupported),
+    };
+    Ok(&block[start..])
+}
+
+fn oaep_overhead(hash: Hash) -> usize {
+    2 * hash.digest_len() + 2
+}
+
+fn label_digest(platform: &impl Platform, algorithm: Hash, label: &[u8]) -> Result<Output> {
+    if label.len() > LABEL_LEN {
+        return Err(Fault::TooLarge);
+    }
+    hash(platform, algorithm, &[label])
+}
+
+/// Where the message starts in an unmasked block.
+fn find_oaep_message(block: &[u8], label_digest: &[u8]) -> Option<usize> {
+    let padding_start = 1 + 2 * label_digest.len();
+    let mut valid =
+        block[0].ct_eq(&0) & block[1 + label_digest.len()..padding_start].ct_eq(label_digest);
+    let (mut start, mut found) = (0u16, Choice::from(0));
+    for (at, byte) in block.iter().enumerate().skip(padding_start) {
+        let is_first = !found & !byte.ct_eq(&0);
+        start.conditional_assign(&(at as u16 + 1), is_first);
+        valid &= !is_first | byte.ct_eq(&1);
+        found |= is_first;
+    }
+    bool::from(valid & found).then_some(start.into())
+}
+
+/// Whether the padding is valid, and where the message then starts.
+fn find_pkcs1_message(block: &[u8]) -> (Choice, u16) {
+    let mut start = 0u16;
+    for (at, byte) in block.iter().enumerate().skip(2).rev() {
+        start.conditional_assign(&(at as u16 + 1), byte.ct_eq(&0));
+    }
+    (
+        block[..2].ct_eq(&[0, 2]) & start.ct_gt(&(PKCS1_OVERHEAD as u16 - 1)),
+        start,
+    )
+}
+
+/// The block, and the start of the message in it, that stand in when the padding is bad. This is
+/// the implicit rejection of the CFRG's RSA guidance, so the result equals OpenSSL 3.2's.
+fn substitute_message(
+    platform: &impl Platform,
+    d: &[u8],
+    ciphertext: &[u8],
+) -> Result<(Bytes, u16)> {
+    let (len, d) = (ciphertext.len(), trimmed(d));
+    let leading_zeroes = zeroed(len.saturating_sub(d.len()))?;
+    let secret = hash(platform, Hash::Sha256, &[&leading_zeroes, d])?;
+    let key = hmac(platform, Hash::Sha256, &secret, &[ciphertext])?;
+    let expand = |label: &[u8], len: usize| -> Result<Bytes> {
+        let (mut output, bits) = (zeroed(len)?, (len as u16 * 8).to_be_bytes());
+        for (counter, chunk) in (0u16..).zip(output.chunks_mut(Hash::Sha256.digest_len())) {
+            let mac = hmac(
+                platform,
+                Hash::Sha256,
+                &key,
+                &[&counter.to_be_bytes(), label, &bits],
+            )?;
+            chunk.copy_from_slice(&mac[..chunk.len()]);
+        }
+        Ok(output)
+    };
+
+    let bound = (len - PKCS1_OVERHEAD + 1) as u16;
+    let mut message_len = 0u16;
+    for pair in expand(b"length", 256)?.as_chunks().0 {
+        let candidate = u16::from_be_bytes(*pair) & (u16::MAX >> bound.leading_zeros());
+        message_len.conditional_assign(&candidate, bound.ct_gt(&candidate));
+    }
+    Ok((expand(b"message", len)?, len as u16 - message_len))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pkcs1_messages_start_after_eight_or_more_bytes_of_filler() {
+        let start = |block: &[u8]| {
+            let (valid, start) = find_pkcs1_message(block);
+            bool::from(valid).then_some(start)
+        };
+        assert_eq!(start(b"\0\x02abcdefgh\0x\0y"), Some(11));
+        assert_eq!(start(b"\0\x02abcdefghij\0"), Some(13));
+        for bad in [
+            b"\0\x02abcdefg\0xy\0",
+            b"\0\x02abcdefghijk",
+            b"\0\x01abcdefgh\0xy",
+            b"\x01\x02abcdefgh\0xy",
+        ] {
+            assert_eq!(start(bad), None, "{bad:?}");
+        }
+    }
+
+    #[test]
+    fn oaep_messages_start_after_the_label_zeroes_and_a_one() {
+        assert_eq!(find_oaep_message(b"\0ssLL\0\0\x01\x01m", b"LL"), Some(8));
+        assert_eq!(find_oaep_message(b"\0ssLL\x01", b"LL"), Some(6));
+        for bad in [
+            b"\x01ssLL\0\x01m",
+            b"\0ssLx\0\x01m",
+            b"\0ssLL\x02\x01m",
+            b"\0ssLL\0\0\0",
+        ] {
+            assert_eq!(find_oaep_message(bad, b"LL"), None, "{bad:?}");
+        }
+    }
+}

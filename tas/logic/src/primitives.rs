@@ -1,0 +1,124 @@
+//! One-shot cryptography on the TA's own memory.
+
+use core::ops::{Deref, DerefMut};
+
+use teasel_descriptor::command::Tag;
+use teasel_descriptor::{Direction, Fault, Hash};
+use zeroize::Zeroizing;
+
+use crate::Result;
+use crate::memory::{Bytes, zeroed};
+use crate::platform::{Data, DigestOperation, GcmOperation, Input, MacOperation, Platform};
+
+/// A digest or MAC, wiped when dropped.
+pub struct Output {
+    bytes: Zeroizing<[u8; 64]>,
+    len: usize,
+}
+
+/// What one AES-GCM message is made with.
+pub struct Aead<'a> {
+    /// 16, 24 or 32 bytes.
+    pub key: &'a [u8],
+    pub nonce: &'a [u8; 12],
+    pub aad: &'a [u8],
+}
+
+/// The digest of `parts`, one after another.
+pub fn hash(platform: &impl Platform, algorithm: Hash, parts: &[&[u8]]) -> Result<Output> {
+    let mut operation = platform.digest(algorithm)?;
+    for part in parts {
+        operation.update(Input::Private(part));
+    }
+    let mut digest = Output::for_hash(algorithm);
+    operation.finish(Input::Private(&[]), &mut digest);
+    Ok(digest)
+}
+
+/// The HMAC of `parts`, under a key of any length.
+pub fn hmac(
+    platform: &impl Platform,
+    algorithm: Hash,
+    key: &[u8],
+    parts: &[&[u8]],
+) -> Result<Output> {
+    let mut operation = platform.mac(algorithm)?;
+    operation.set_key(&hmac_key_block(platform, algorithm, key)?)?;
+    operation.start();
+    for part in parts {
+        operation.update(Input::Private(part));
+    }
+    let mut mac = Output::for_hash(algorithm);
+    operation.finish(Input::Private(&[]), &mut mac);
+    Ok(mac)
+}
+
+/// The one-block key that HMAC makes of `key`. The core takes that size for every digest.
+pub fn hmac_key_block(platform: &impl Platform, algorithm: Hash, key: &[u8]) -> Result<Bytes> {
+    let mut block = zeroed(algorithm.block_len())?;
+    match block.get_mut(..key.len()) {
+        Some(start) => start.copy_from_slice(key),
+        None => {
+            block[..algorithm.digest_len()].copy_from_slice(&hash(platform, algorithm, &[key])?)
+        }
+    }
+    Ok(block)
+}
+
+/// `N` random bytes.
+pub fn random<const N: usize>(platform: &impl Platform) -> [u8; N] {
+    let mut bytes = [0; N];
+    platform.random(&mut bytes);
+    bytes
+}
+
+impl Aead<'_> {
+    /// Encrypts `message` in place.
+    pub fn seal(&self, platform: &impl Platform, message: &mut [u8]) -> Result<Tag> {
+        Ok(self
+            .start(platform, Direction::Encrypt)?
+            .make_tag(Data::Private(message)))
+    }
+
+    /// Decrypts `message` in place. After a fault it must not be used.
+    pub fn open(&self, platform: &impl Platform, message: &mut [u8], tag: &Tag) -> Result<()> {
+        let mut operation = self.start(platform, Direction::Decrypt)?;
+        if operation.check_tag(Data::Private(message), tag) {
+            Ok(())
+        } else {
+            Err(Fault::NotAuthentic)
+        }
+    }
+
+    fn start<P: Platform>(&self, platform: &P, direction: Direction) -> Result<P::Gcm> {
+        let mut operation = platform.gcm(direction)?;
+        operation.set_key(self.key)?;
+        operation.start(self.nonce, size_of::<Tag>())?;
+        operation.aad(self.aad);
+        Ok(operation)
+    }
+}
+
+impl Output {
+    /// Room for a digest.
+    pub fn for_hash(algorithm: Hash) -> Self {
+        Output {
+            bytes: Zeroizing::new([0; 64]),
+            len: algorithm.digest_len(),
+        }
+    }
+}
+
+impl Deref for Output {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+}
+
+impl DerefMut for Output {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[..self.len]
+    }
+}

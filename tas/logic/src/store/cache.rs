@@ -1,0 +1,80 @@
+//! The records used last, so that using them again does not touch storage.
+
+use alloc::vec::Vec;
+
+use teasel_descriptor::Name;
+
+use super::format::{Record, Summary};
+use super::index::Entry;
+use crate::Result;
+use crate::memory::{Bytes, copied, make_room};
+
+/// What a record costs besides its body: its entry, its name and the allocator's headers.
+const OVERHEAD: usize = 160;
+
+/// A least-recently-used cache with a budget in bytes.
+pub struct Cache<S> {
+    records: Vec<Cached<S>>,
+    budget: usize,
+    clock: u64,
+}
+
+pub struct Cached<S> {
+    pub entry: Entry<S>,
+    pub body: Bytes,
+    last_use: u64,
+}
+
+impl<S: Summary> Cache<S> {
+    pub fn new(budget: usize) -> Self {
+        Cache {
+            records: Vec::new(),
+            budget,
+            clock: 0,
+        }
+    }
+
+    pub fn position(&self, is_it: impl Fn(&Entry<S>) -> bool) -> Option<usize> {
+        self.records.iter().position(|cached| is_it(&cached.entry))
+    }
+
+    /// Uses the record at a position that was just found or inserted.
+    pub fn touch(&mut self, at: usize) -> &Cached<S> {
+        self.clock += 1;
+        self.records[at].last_use = self.clock;
+        &self.records[at]
+    }
+
+    /// Adds a record that is not cached, and returns its position.
+    pub fn insert(&mut self, record: &Record<S>, shard: usize) -> Result<usize> {
+        let bodies = self.records.iter().map(|cached| cached.body.len());
+        let mut cost: usize = bodies
+            .chain([record.body.len()])
+            .map(|len| len + OVERHEAD)
+            .sum();
+        while cost > self.budget
+            && let Some(oldest) =
+                (0..self.records.len()).min_by_key(|at| self.records[*at].last_use)
+        {
+            cost -= self.records.swap_remove(oldest).body.len() + OVERHEAD;
+        }
+        make_room(&mut self.records)?;
+        self.clock += 1;
+        self.records.push(Cached {
+            entry: Entry::new(record, shard)?,
+            body: copied(record.body)?,
+            last_use: self.clock,
+        });
+        Ok(self.records.len() - 1)
+    }
+
+    pub fn remove(&mut self, name: Name) {
+        if let Some(at) = self.position(|entry| entry.is_named(name)) {
+            self.records.swap_remove(at);
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.records = Vec::new();
+    }
+}

@@ -1,0 +1,275 @@
+//! Named records in secure storage: the keys TA's keys, and the vault's secrets.
+//!
+//! OP-TEE finds an object by decrypting one directory block for each object before it, so an object
+//! for each record would cost quadratic time. Records are instead spread over at most 64 shards,
+//! each replaced atomically, and found through an index in memory.
+
+mod cache;
+mod disk;
+mod format;
+mod index;
+mod listing;
+mod singles;
+#[cfg(test)]
+mod tests;
+
+pub use cache::Cached;
+pub use format::Single;
+pub use index::Entry;
+
+use teasel_descriptor::{Fault, Name, Ownership, wire};
+
+use self::cache::Cache;
+use self::disk::Disk;
+use self::format::{Record, SHARD_HEADER_LEN, Summary};
+use self::index::{Index, MAX_SHARD_LEN, Shard};
+use crate::Result;
+use crate::memory::{Bytes, make_room, zeroed};
+
+/// A TA's records. `S` is what its index keeps of each, besides name and ownership.
+pub struct Store<S> {
+    /// Built on first use, and dropped whenever storage may differ from it.
+    index: Option<Index<S>>,
+    cache: Cache<S>,
+    /// Whether this instance has seen or written a store.
+    exists: bool,
+    /// Whether storage was found to differ from the index: damaged, or restored from a backup.
+    surprised: bool,
+}
+
+impl<S: Summary> Store<S> {
+    /// A store that caches up to `cache_len` bytes of records.
+    pub fn new(cache_len: usize) -> Self {
+        Store {
+            index: None,
+            cache: Cache::new(cache_len),
+            exists: false,
+            surprised: false,
+        }
+    }
+
+    /// Every readable record, in name order.
+    pub fn entries(&mut self, disk: &impl Disk) -> Result<&[Entry<S>]> {
+        Ok(&self.index(disk)?.entries)
+    }
+
+    pub fn find(&mut self, disk: &impl Disk, name: Name) -> Result<Option<&Entry<S>>> {
+        Ok(self.index(disk)?.find(name))
+    }
+
+    /// The record that `is_it` picks, with its body. If there is none the fault is `absent`, unless
+    /// the record may have been in a damaged shard.
+    pub fn fetch(
+        &mut self,
+        disk: &impl Disk,
+        absent: Fault,
+        is_it: impl Fn(&Entry<S>) -> bool,
+    ) -> Result<&Cached<S>> {
+        let at = match self.cache.position(&is_it) {
+            Some(at) => at,
+            None => {
+                let entry = self.entries(disk)?.iter().position(is_it);
+                self.fill_cache(disk, entry.ok_or_else(|| self.missing(absent))?)?
+            }
+        };
+        Ok(self.cache.touch(at))
+    }
+
+    /// Creates or replaces a record. When this returns `Ok`, the record survives a power cut.
+    pub fn put(
+        &mut self,
+        disk: &impl Disk,
+        name: Name,
+        ownership: Ownership,
+        summary: S,
+        body: &[u8],
+    ) -> Result<()> {
+        self.remove_leftovers(disk)?;
+        let mut record = Record {
+            name,
+            revision: 0,
+            ownership,
+            summary,
+            body,
+        };
+        let len = wire::encoded_len(&record)?;
+        let index = self.index(disk)?;
+        make_room(&mut index.entries)?;
+        let old = index
+            .find(name)
+            .map(|old| (usize::from(old.shard), old.revision, old.body_len as usize));
+        let shard = match old {
+            Some((shard, revision, old_len))
+                if index.shards[shard].len - old_len + len <= MAX_SHARD_LEN =>
+            {
+                record.revision = revision;
+                shard
+            }
+            _ => {
+                record.revision = old.map_or(0, |(_, revision, _)| revision.saturating_add(1));
+                index.place(len)?
+            }
+        };
+        let entry = Entry::new(&record, shard)?;
+
+        self.cache.remove(name);
+        self.rewrite(disk, shard, Some(name), Some(&record))?;
+
+        let index = self.index(disk)?;
+        match index.search(name) {
+            Ok(at) => index.entries[at] = entry,
+            Err(at) => index.entries.insert(at, entry),
+        }
+        if let Some((left, ..)) = old.filter(|(left, ..)| *left != shard) {
+            index.shards[left].has_leftover = true;
+        }
+        // The record is stored whatever becomes of these, and each is made up for later.
+        let _ = index.update_catalog(disk);
+        let _ = self.cache.insert(&record, shard);
+        let _ = self.remove_leftovers(disk);
+        Ok(())
+    }
+
+    /// Deletes a record if `permit` agrees.
+    pub fn remove(
+        &mut self,
+        disk: &impl Disk,
+        name: Name,
+        permit: impl FnOnce(&Entry<S>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(entry) = self.find(disk, name)? else {
+            return Err(self.missing(Fault::NotFound));
+        };
+        permit(entry)?;
+        let shard = entry.shard.into();
+        // First, or an old revision would come back to life.
+        self.remove_leftovers(disk)?;
+        self.cache.remove(name);
+        self.rewrite(disk, shard, Some(name), None)?;
+        self.index(disk)?
+            .entries
+            .retain(|entry| !entry.is_named(name));
+        Ok(())
+    }
+
+    /// Whether a command that failed with `fault`, and so had no effect, may succeed if repeated.
+    pub fn prepare_retry(&mut self, fault: Fault) -> bool {
+        if fault == Fault::NoMemory {
+            self.cache.clear();
+        }
+        core::mem::take(&mut self.surprised) || fault == Fault::NoMemory
+    }
+
+    fn index(&mut self, disk: &impl Disk) -> Result<&mut Index<S>> {
+        if self.index.is_none() {
+            self.index = Some(Index::load(disk, &mut self.exists)?);
+            self.cache.clear();
+        }
+        self.index.as_mut().ok_or(Fault::Internal)
+    }
+
+    fn missing(&self, absent: Fault) -> Fault {
+        match &self.index {
+            Some(index) if index.damaged_shards() > 0 => Fault::StoreDamaged,
+            _ => absent,
+        }
+    }
+
+    /// Reads the record of the entry at `at`, and returns its position in the cache.
+    fn fill_cache(&mut self, disk: &impl Disk, at: usize) -> Result<usize> {
+        let shard = self.index(disk)?.entries[at].shard.into();
+        let object = self.read_shard(disk, shard, 0)?;
+        let entry = &self.index(disk)?.entries[at];
+        let mut records = format::records::<S>(&object).flatten();
+        match records.find(|record| entry.is_named(record.name)) {
+            Some(record) => self.cache.insert(&record, shard),
+            None => Err(self.surprise()),
+        }
+    }
+
+    /// Reads a shard, with `spare` bytes after it, and makes sure that it is the one indexed.
+    fn read_shard(&mut self, disk: &impl Disk, shard: usize, spare: usize) -> Result<Bytes> {
+        let expected = self.index(disk)?.shards.get(shard).copied();
+        match (disk.read(&format::shard_id(shard), spare), expected) {
+            (Ok(Some(object)), Some(Shard { len, serial, .. }))
+                if object.len() == len + spare && format::shard_serial(&object) == Ok(serial) =>
+            {
+                Ok(object)
+            }
+            (Ok(None), None) => zeroed(SHARD_HEADER_LEN + spare),
+            (Ok(_) | Err(Fault::StoreDamaged), _) => Err(self.surprise()),
+            (Err(fault), _) => Err(fault),
+        }
+    }
+
+    /// Writes a shard anew, without `dropped` or any leftover, and with `added`. The caller brings
+    /// the index's entries up to date.
+    fn rewrite(
+        &mut self,
+        disk: &impl Disk,
+        shard: usize,
+        dropped: Option<Name>,
+        added: Option<&Record<S>>,
+    ) -> Result<()> {
+        let spare = added.map_or(Ok(0), wire::encoded_len)?;
+        let mut object = self.read_shard(disk, shard, spare)?;
+        let index = self.index(disk)?;
+
+        let old_end = object.len() - spare;
+        let (mut from, mut end) = (SHARD_HEADER_LEN, SHARD_HEADER_LEN);
+        while from < old_end {
+            let (Record::<S> { name, .. }, len) = Record::parse(&object[from..old_end])?;
+            let moved = index
+                .find(name)
+                .is_some_and(|entry| usize::from(entry.shard) != shard);
+            if Some(name) != dropped && !moved {
+                object.copy_within(from..from + len, end);
+                end += len;
+            }
+            from += len;
+        }
+        if let Some(record) = added {
+            end += wire::encode(record, &mut object[end..])?;
+        }
+        let serial = index
+            .shards
+            .get(shard)
+            .map_or(0, |old| old.serial.wrapping_add(1));
+        object[..SHARD_HEADER_LEN].copy_from_slice(&format::shard_header(serial));
+
+        if let Err(fault) = disk.write(&format::shard_id(shard), &object[..end]) {
+            // The write may have happened all the same.
+            self.index = None;
+            return Err(fault);
+        }
+        let written = Shard {
+            len: end,
+            serial,
+            ..Shard::default()
+        };
+        match index.shards.get_mut(shard) {
+            Some(old) => *old = written,
+            None => index.shards.push(written),
+        }
+        self.exists = true;
+        Ok(())
+    }
+
+    fn remove_leftovers(&mut self, disk: &impl Disk) -> Result<()> {
+        while let Some(shard) = self
+            .index(disk)?
+            .shards
+            .iter()
+            .position(|shard| shard.has_leftover)
+        {
+            self.rewrite(disk, shard, None, None)?;
+        }
+        Ok(())
+    }
+
+    fn surprise(&mut self) -> Fault {
+        self.index = None;
+        self.surprised = true;
+        Fault::StoreDamaged
+    }
+}

@@ -1,0 +1,73 @@
+//! Digests, HMAC and AES on bulk data, which goes to the core straight from shared memory.
+//!
+//! The digest and cipher TAs run these commands with raw keys, and the keys TA with stored ones.
+
+mod aes;
+mod hashing;
+mod services;
+mod spares;
+mod streams;
+
+pub use services::{Ciphers, Digests};
+
+use teasel_descriptor::{Direction, Hash, Mode, SecretRef};
+
+use self::spares::{Keyed, Spares};
+use self::streams::Streams;
+use crate::Result;
+use crate::platform::Platform;
+
+/// An instance's open streams, and its operations that wait to be used again.
+pub struct Symmetric<P: Platform> {
+    pub streams: Streams<P>,
+    digests: Spares<Hash, P::Digest>,
+    macs: Spares<Hash, Keyed<P::Mac>>,
+    ciphers: Spares<(Mode, Direction), Keyed<P::Cipher>>,
+    gcms: Spares<Direction, Keyed<P::Gcm>>,
+}
+
+/// Where a TA's symmetric keys come from.
+pub trait Secrets {
+    /// The key of an HMAC, or none for a plain digest.
+    fn for_digest<'a>(
+        &'a mut self,
+        platform: &impl Platform,
+        key: Option<SecretRef<'a>>,
+    ) -> Result<Option<Secret<'a>>>;
+
+    /// A key of 16, 24 or 32 bytes that may be used with an IV of the caller's choice.
+    fn for_aes<'a>(
+        &'a mut self,
+        platform: &impl Platform,
+        key: SecretRef<'a>,
+    ) -> Result<Secret<'a>>;
+}
+
+#[derive(Clone, Copy)]
+pub struct Secret<'a> {
+    pub bytes: &'a [u8],
+    /// A stored key's owner, whose quota its streams count against.
+    pub owner: Option<u32>,
+}
+
+impl<P: Platform> Symmetric<P> {
+    /// Frees the operations that are not in use, and with them their copies of keys.
+    pub fn drop_spares(&mut self) {
+        *self = Symmetric {
+            streams: core::mem::take(&mut self.streams),
+            ..Self::default()
+        };
+    }
+}
+
+impl<P: Platform> Default for Symmetric<P> {
+    fn default() -> Self {
+        Symmetric {
+            streams: Streams::default(),
+            digests: Spares::default(),
+            macs: Spares::default(),
+            ciphers: Spares::default(),
+            gcms: Spares::default(),
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Computations that stay open between calls.
+
+use alloc::vec::Vec;
+
+use teasel_descriptor::command::{CloseStream, CommandId, CopyStream, StreamId};
+use teasel_descriptor::limits::STREAMS;
+use teasel_descriptor::{Direction, Fault, Hash};
+
+use super::spares::Keyed;
+use crate::call::Call;
+use crate::instance::unused_id;
+use crate::memory::make_room;
+use crate::platform::{DigestOperation, GcmOperation, MacOperation, Platform};
+use crate::{Result, SessionId};
+
+pub struct Streams<P: Platform> {
+    open: Vec<(Place, State<P>)>,
+    last_id: StreamId,
+}
+
+/// A stream's claim on the table. It is good until the call ends.
+#[derive(Clone, Copy)]
+pub struct Place {
+    id: StreamId,
+    session: SessionId,
+    owner: Option<u32>,
+}
+
+pub enum State<P: Platform> {
+    Digest(Hash, P::Digest),
+    Mac(Hash, Keyed<P::Mac>),
+    Gcm(GcmMessage, Keyed<P::Gcm>),
+}
+
+/// What decides the steps that a GCM stream may still take.
+#[derive(Clone, Copy)]
+pub struct GcmMessage {
+    pub direction: Direction,
+    pub tag_len: usize,
+    pub has_input: bool,
+}
+
+impl<P: Platform> Streams<P> {
+    /// Finds a place for a new stream, before any work is done on it.
+    pub fn admit(&mut self, session: SessionId, owner: Option<u32>) -> Result<Place> {
+        let places = || self.open.iter().map(|(place, _)| place);
+        let of_session = places().filter(|place| place.session == session).count();
+        let of_owner = places()
+            .filter(|place| owner.is_some() && place.owner == owner)
+            .count();
+        if of_session.max(of_owner) >= STREAMS {
+            return Err(Fault::TooManyStreams);
+        }
+        let id = unused_id(&mut self.last_id, |id| places().any(|place| place.id == id));
+        make_room(&mut self.open)?;
+        Ok(Place { id, session, owner })
+    }
+
+    /// Takes a stream out for a step, so that it stays closed if the step fails.
+    pub fn take(&mut self, session: SessionId, id: StreamId) -> Result<(Place, State<P>)> {
+        let at = self.position(session, id)?;
+        Ok(self.open.swap_remove(at))
+    }
+
+    pub fn put(&mut self, place: Place, state: State<P>) -> StreamId {
+        self.open.push((place, state));
+        place.id
+    }
+
+    /// Serves `CopyStream` and `CloseStream`. Any other command is unsupported.
+    pub fn manage(&mut self, session: SessionId, call: &mut Call) -> Result<()> {
+        match call.id {
+            CommandId::CopyStream => self.copy(session, call),
+            CommandId::CloseStream => {
+                let CloseStream(id) = call.plain_request()?;
+                self.take(session, id).map(drop)
+            }
+            _ => Err(Fault::Unsupported),
+        }
+    }
+
+    pub fn close_all(&mut self, session: SessionId) {
+        self.open.retain(|(place, _)| place.session != session);
+    }
+
+    pub fn count(&self) -> usize {
+        self.open.len()
+    }
+
+    fn copy(&mut self, session: SessionId, call: &mut Call) -> Result<()> {
+        let CopyStream(id) = call.plain_request()?;
+        let at = self.position(session, id)?;
+        let place = self.admit(session, self.open[at].0.owner)?;
+        let copy = match &self.open[at].1 {
+            State::Digest(hash, digest) => State::Digest(*hash, digest.try_clone()?),
+            State::Mac(hash, mac) => State::Mac(*hash, Keyed::new(mac.operation.try_clone()?)),
+            State::Gcm(message, gcm) => {
+                State::Gcm(*message, Keyed::new(gcm.operation.try_clone()?))
+            }
+        };
+        call.reply::<CopyStream>(&self.put(place, copy))
+    }
+
+    fn position(&self, session: SessionId, id: StreamId) -> Result<usize> {
+        let is_it = |(place, _): &(Place, _)| place.id == id && place.session == session;
+        self.open.iter().position(is_it).ok_or(Fault::NoStream)
+    }
+}
+
+impl<P: Platform> Default for Streams<P> {
+    fn default() -> Self {
+        Streams {
+            open: Vec::new(),
+            last_id: 0,
+        }
+    }
+}

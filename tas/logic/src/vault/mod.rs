@@ -1,0 +1,86 @@
+//! The vault TA: sealing, and named secrets.
+
+mod sealing;
+mod secrets;
+
+use teasel_descriptor::Fault;
+use teasel_descriptor::command::{CheckStore, CommandId};
+
+use self::sealing::MasterKey;
+use crate::call::Call;
+use crate::instance::Service;
+use crate::platform::Platform;
+use crate::session::{Caller, Session};
+use crate::store::Store;
+use crate::{Result, SessionId};
+
+/// Bytes of secrets kept in memory: 2,000 short ones, or five of the longest.
+const CACHE_LEN: usize = 384 * 1024;
+
+pub struct Vault {
+    store: Store<()>,
+    master_key: Option<MasterKey>,
+}
+
+impl<P: Platform> Service<P> for Vault {
+    const CHECKS_IDENTITY: bool = true;
+
+    /// Even reading may have the core create its directory, under a random key.
+    fn needs_entropy(_: CommandId) -> bool {
+        true
+    }
+
+    fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
+        match self.dispatch(platform, session.caller, call) {
+            Err(fault) if self.store.prepare_retry(fault) => {
+                self.dispatch(platform, session.caller, call)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn close_session(&mut self, _: SessionId) {}
+
+    fn open_streams(&self) -> usize {
+        0
+    }
+
+    fn forget_storage(&mut self) {
+        *self = Vault::default();
+    }
+}
+
+impl Vault {
+    fn dispatch(
+        &mut self,
+        platform: &impl Platform,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        match call.id {
+            CommandId::StartSeal => self.start_seal(platform, caller, call),
+            CommandId::SealSegment => self.seal_segment(platform, caller, call),
+            CommandId::UnsealSegment => self.unseal_segment(platform, caller, call),
+            CommandId::PutSecret => self.put_secret(platform, caller, call),
+            CommandId::GetSecret => self.get_secret(platform, caller, call),
+            CommandId::DeleteSecret => self.delete_secret(platform, caller, call),
+            CommandId::ListSecrets => self.list_secrets(platform, caller, call),
+            CommandId::CheckStore => {
+                let CheckStore = call.plain_request()?;
+                caller.require_login()?;
+                self.master_key = None;
+                call.reply::<CheckStore>(&self.store.check(platform)?)
+            }
+            _ => Err(Fault::Unsupported),
+        }
+    }
+}
+
+impl Default for Vault {
+    fn default() -> Self {
+        Vault {
+            store: Store::new(CACHE_LEN),
+            master_key: None,
+        }
+    }
+}
