@@ -1,0 +1,204 @@
+//! The operator's side of attestation and provisioning, which needs no TEE.
+
+use std::path::{Path, PathBuf};
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Subcommand};
+use der::{Decode, Encode};
+use gp_transport::{Ownership, PublicKey};
+use serde_json::{Value, json};
+use teasel_fleet::{Parcel, Statement, Subject, Verifier};
+use teasel_keyfile::certificates;
+use x509_cert::request::CertReq;
+
+use crate::failure::{Cause, Failure, Result};
+use crate::files::{self, Output, Readers};
+use crate::key_source::{self, KeySource, Password};
+use crate::terminal::{Format, table};
+use crate::values::{self, Bytes, KeyName, Usage, hex};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check a statement and print what it proves. Needs no TEE
+    #[command(after_help = "Example:
+  teasel verify statement.pem --root root.pem --device device.pem --nonce 8f2c41d09a7be356 \\
+      --origin generated --request gateway.csr")]
+    Verify(Verify),
+    /// Encrypt a key, with its name and rules, for one attested device. Needs no TEE
+    #[command(after_help = "Example:
+  teasel wrap gateway gateway.pem --statement provisioning.pem --root root.pem \\
+      --device device.pem --nonce 8f2c41d09a7be356 --sender sender.key --out gateway.wrapped")]
+    Wrap(Box<Wrap>),
+}
+
+#[derive(Args)]
+pub struct Verify {
+    /// What attest printed
+    statement: PathBuf,
+    #[command(flatten)]
+    trust: Trust,
+    /// Refuse a key that came into the TEE in another way
+    #[arg(long, value_parser = PossibleValuesParser::new(["generated", "imported", "provisioned"]))]
+    origin: Option<String>,
+    /// Refuse a statement about another key than the one in this certificate request
+    #[arg(long, value_name = "FILE")]
+    request: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Wrap {
+    #[command(flatten)]
+    key: KeyName,
+    #[command(flatten)]
+    source: KeySource,
+    /// What attest --provisioning-key printed. It is verified first
+    #[arg(long, value_name = "FILE")]
+    statement: PathBuf,
+    #[command(flatten)]
+    trust: Trust,
+    /// The key's owner, by number on the device
+    #[arg(long, value_name = "UID", default_value = "0")]
+    owner: u32,
+    /// A group that may also use the key, by number on the device
+    #[arg(long, value_name = "GID")]
+    group: Option<u32>,
+    #[command(flatten)]
+    usage: Usage,
+    /// The P-256 private key that proves who sent it. A pinned device needs it
+    #[arg(long, value_name = "FILE")]
+    sender: Option<PathBuf>,
+    /// Take the sender's password from the first line of FILE instead of asking for it
+    #[arg(long, value_name = "FILE", requires = "sender")]
+    sender_password_file: Option<PathBuf>,
+    #[command(flatten)]
+    output: Output,
+}
+
+#[derive(Args)]
+struct Trust {
+    /// The maker's attestation root
+    #[arg(long, value_name = "FILE")]
+    root: PathBuf,
+    /// The device's certificate, followed by any intermediates
+    #[arg(long, value_name = "FILE")]
+    device: PathBuf,
+    /// The challenge that you gave the device
+    #[arg(long, value_name = "HEX", value_parser = values::nonce)]
+    nonce: Bytes,
+    /// Accept the software backend, which protects nothing. For tests
+    #[arg(long)]
+    allow_software: bool,
+}
+
+impl Command {
+    pub fn run(self, format: Format) -> Result {
+        match self {
+            Command::Verify(verify) => verify.run(format),
+            Command::Wrap(wrap) => wrap.run(),
+        }
+    }
+}
+
+impl Verify {
+    fn run(&self, format: Format) -> Result {
+        let statement = self.trust.verify(&self.statement)?;
+        let refuse = |message: String| Err(Failure::new(Cause::NotAuthentic, message));
+        let origin = statement.origin().to_string();
+        if let Some(wanted) = self.origin.as_ref().filter(|wanted| **wanted != origin) {
+            return refuse(format!("the key was {origin}, not {wanted}"));
+        }
+        if let Some(path) = &self.request
+            && files::parse(path, requested_key)? != statement.public_key()
+        {
+            let name = files::name_of(path);
+            return refuse(format!("the statement is about another key than {name}"));
+        }
+        let claims = describe(&statement)?;
+        format.print(&as_text(&claims), &claims)
+    }
+}
+
+impl Wrap {
+    fn run(&self) -> Result {
+        let statement = self.trust.verify(&self.statement)?;
+        let key = self.source.read()?;
+        let password = self.sender_password_file.as_deref();
+        let password = password.map_or(Password::Prompt("--sender-password-file"), Password::File);
+        let sender = self.sender.as_ref();
+        let sender = sender
+            .map(|path| key_source::private_key(path, &password))
+            .transpose()?;
+
+        let mut parcel = Parcel::new(&self.key.name, key.parts());
+        parcel.ownership = Ownership {
+            owner: self.owner,
+            group: self.group,
+        };
+        parcel.uses = self.usage.uses;
+        parcel.destinations = &self.usage.destinations;
+        let wrapped = statement.wrap(&parcel, sender.as_ref().map(|key| key.parts()))?;
+        self.output.write(Readers::Anyone, &wrapped)
+    }
+}
+
+impl Trust {
+    fn verify(&self, statement: &Path) -> Result<Statement> {
+        let root = files::parse(&self.root, only_certificate)?;
+        let mut chain = files::parse(&self.device, certificates)?;
+        let device = chain.remove(0);
+        let statement = files::parse(statement, only_certificate)?;
+        let verifier = Verifier::new(&root, &chain, &device)?.allow_software(self.allow_software);
+        Ok(verifier.verify(&statement, &self.nonce.0)?)
+    }
+}
+
+fn only_certificate(file: &[u8]) -> Result<Vec<u8>> {
+    let [certificate] = certificates(file)?.try_into().map_err(|all: Vec<_>| {
+        let message = format!("expected one certificate, found {}", all.len());
+        Failure::new(Cause::BadInput, message)
+    })?;
+    Ok(certificate)
+}
+
+fn requested_key(file: &[u8]) -> Result<Vec<u8>> {
+    let request = CertReq::from_der(&only_certificate(file)?)
+        .map_err(|_| Failure::new(Cause::BadInput, "this is not a certificate request"))?;
+    Ok(request.info.public_key.to_der()?)
+}
+
+fn describe(statement: &Statement) -> Result<Value> {
+    let public = PublicKey::from_der(statement.public_key())?;
+    let (role, name, id) = match statement.subject() {
+        Subject::StoredKey { name, id } => ("stored", Some(name), Some(hex(id))),
+        _ => ("provisioning", None, None),
+    };
+    Ok(json!({
+        "device": statement.device(),
+        "role": role,
+        "name": name,
+        "id": id,
+        "type": public.key_type().to_string(),
+        "origin": statement.origin().to_string(),
+        "uses": statement.uses().names().collect::<Vec<_>>(),
+        "release": statement.release(),
+        "software": statement.is_software(),
+        "sender": statement.sender().map(hex),
+        "measurement": statement.measurement().map(hex),
+        "public_key": public.to_pem(),
+    }))
+}
+
+fn as_text(claims: &Value) -> String {
+    fn words(value: &Value) -> String {
+        match value {
+            Value::Null => "none".into(),
+            Value::String(text) => text.clone(),
+            Value::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(","),
+            other => other.to_string(),
+        }
+    }
+    let fields = claims.as_object().into_iter().flatten();
+    let shown = fields.filter(|(name, _)| *name != "public_key");
+    let rows = table(shown.map(|(name, value)| [format!("{name}:"), words(value)]));
+    format!("The statement is genuine.\n{rows}")
+}

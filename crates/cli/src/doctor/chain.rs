@@ -1,0 +1,226 @@
+//! The links from the settings to secure storage, in the order in which a call needs them.
+
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use gp_transport::descriptor::RELEASE;
+use gp_transport::{BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Ta, Tee, limits};
+
+use super::report::{Finding, Report};
+use crate::accounts::group_name;
+
+pub const TA_DIRECTORY: &str = "/lib/optee_armtz";
+const FIRST_DEVICE: &str = "/dev/tee0";
+/// The checks that need a connection.
+const LATER: [&str; 4] = ["supplicant", "tas", "shared-memory", "storage"];
+
+/// A TEE in which at least one TA answers.
+pub struct Backend {
+    pub tee: Tee,
+    pub software: bool,
+    working: Vec<Ta>,
+}
+
+impl Backend {
+    pub fn has(&self, ta: Ta) -> bool {
+        self.working.contains(&ta)
+    }
+}
+
+pub fn walk(report: &mut Report) -> Option<Backend> {
+    let Some((tee, info)) = connect(report) else {
+        report.skip(&LATER);
+        return None;
+    };
+    let backend = load_tas(report, tee, &info)?;
+    match backend.has(Ta::Digest) {
+        true => _ = report.add("shared-memory", shared_memory(&backend.tee, &info)),
+        false => report.skip(&["shared-memory"]),
+    }
+    for (ta, entry) in [(Ta::Keys, "key"), (Ta::Vault, "secret")] {
+        let check = format!("storage-{}", ta.name());
+        match backend.has(ta) {
+            true => _ = report.add(check, storage(&backend.tee, ta, entry)),
+            false => report.skip(&[&check]),
+        }
+    }
+    Some(backend)
+}
+
+fn connect(report: &mut Report) -> Option<(Tee, BackendInfo)> {
+    let config = match Config::from_env() {
+        Ok(config) => config,
+        Err(error) => {
+            report.add(
+                "settings",
+                Finding::failed(error, "correct or unset the variable"),
+            );
+            return None;
+        }
+    };
+    let uses_libteec = config.library.is_none();
+    let tee = Tee::new(config);
+    let info = tee.backend();
+    let device = match &info {
+        Ok(info) => info.device.as_deref(),
+        Err(_) => uses_libteec.then_some(Path::new(FIRST_DEVICE)),
+    };
+    let reachable = match device {
+        Some(device) => check_device(report, device),
+        None => report.add(
+            "device",
+            Finding::skipped("TEASEL_LIBRARY chooses the backend"),
+        ),
+    };
+    let library = match &info {
+        Ok(info) => Finding::ok(&info.library),
+        Err(error) if error.kind() == ErrorKind::NoLibrary => Finding::failed(
+            error,
+            "install OP-TEE's client library (libteec), or correct TEASEL_LIBRARY",
+        ),
+        Err(_) if !reachable => Finding::ok("loaded"),
+        Err(error) => Finding::failed(error, "check the library's own set-up, and the kernel log"),
+    };
+    report.add("library", library);
+    Some((tee, info.ok()?))
+}
+
+fn check_device(report: &mut Report, device: &Path) -> bool {
+    let name = device.display();
+    let metadata = match fs::metadata(device) {
+        Ok(metadata) => metadata,
+        Err(error) => {
+            let fix = "boot OP-TEE, with CONFIG_OPTEE in the kernel and /firmware/optee in the device tree";
+            return report.add("device", Finding::failed(format!("{name}: {error}"), fix));
+        }
+    };
+    report.add("device", Finding::ok(&name));
+    let finding = match File::options().read(true).write(true).open(device) {
+        Ok(_) => Finding::ok(format!("this user may open {name}")),
+        Err(error) => {
+            let open_to_group = metadata.gid() != 0 && metadata.mode() & 0o060 == 0o060;
+            let fix = match error.kind() {
+                io::ErrorKind::PermissionDenied if open_to_group => {
+                    let group = group_name(metadata.gid());
+                    format!("add this user to the group {group}, and log in again")
+                }
+                _ => format!(
+                    "give {name} mode 0660 and a group that this user is in, by a udev rule"
+                ),
+            };
+            Finding::failed(format!("{name}: {error}"), fix)
+        }
+    };
+    report.add("permissions", finding)
+}
+
+fn load_tas(report: &mut Report, tee: Tee, info: &BackendInfo) -> Option<Backend> {
+    let mut statuses = Vec::new();
+    for &ta in Ta::ALL {
+        match tee.status(ta) {
+            Err(error) if error.kind() == ErrorKind::NoSupplicant => {
+                let fix = "start tee-supplicant as root, and have it started at boot";
+                report.add("supplicant", Finding::failed(error, fix));
+                report.skip(&LATER[1..]);
+                return None;
+            }
+            status => statuses.push((ta, status)),
+        }
+    }
+    let supplicant = match info.device {
+        Some(_) => Finding::ok("tee-supplicant is running"),
+        None => Finding::skipped("this backend needs none"),
+    };
+    report.add("supplicant", supplicant);
+
+    let mut backend = Backend {
+        tee,
+        software: false,
+        working: Vec::new(),
+    };
+    for (ta, status) in statuses {
+        backend.software |= status.as_ref().is_ok_and(|status| status.software);
+        if report.add(format!("ta-{}", ta.name()), ta_finding(ta, status)) {
+            backend.working.push(ta);
+        }
+    }
+    Some(backend)
+}
+
+fn ta_finding(ta: Ta, status: Result<Status, Error>) -> Finding {
+    let install = format!(
+        "install {}.ta of release {RELEASE} in {TA_DIRECTORY}",
+        ta.uuid()
+    );
+    match status {
+        Ok(Status { release, .. }) if release == RELEASE => {
+            Finding::ok(format!("release {release}"))
+        }
+        Ok(Status { release, .. }) => Finding::warning(
+            format!("release {release}, but this command is {RELEASE}"),
+            format!("{install}, and reboot"),
+        ),
+        Err(error) => match error.kind() {
+            ErrorKind::TaRejected => Finding::failed(
+                error,
+                format!("{install}, signed with the firmware's TA key"),
+            ),
+            ErrorKind::TaMissing | ErrorKind::VersionMismatch => Finding::failed(error, install),
+            _ => Finding::failed(error, "see OP-TEE's console for the cause"),
+        },
+    }
+}
+
+fn shared_memory(tee: &Tee, info: &BackendInfo) -> Finding {
+    if let Err(error) = tee.digest(Hash::Sha256, &vec![0; limits::CHUNK_LEN]) {
+        return Finding::failed(
+            error,
+            "run fewer clients, or give OP-TEE more shared memory",
+        );
+    }
+    let counters = tee.counters();
+    if counters.fallbacks > 0 {
+        let detail = "registering memory failed, so data is copied, which is slower";
+        Finding::warning(
+            detail,
+            "run fewer clients, or give OP-TEE's core a larger heap",
+        )
+    } else if info.device.is_some() && !info.dynamic_shared_memory {
+        let detail = "the firmware has only its static pool, which all clients share";
+        Finding::warning(detail, "build OP-TEE with CFG_CORE_DYN_SHM=y")
+    } else if counters.shared_calls == 0 {
+        Finding::ok("data is copied, as TRANSFER asks")
+    } else {
+        Finding::ok("registered buffers work")
+    }
+}
+
+fn storage(tee: &Tee, ta: Ta, entry: &str) -> Finding {
+    let restore = "leave the store as it is, and restore it from a backup made on this device";
+    let count = |n: u32| format!("{n} {entry}{}", if n == 1 { "" } else { "s" });
+    match tee.check_store(ta) {
+        Ok(store) if store.damaged > 0 => Finding::failed(
+            format!(
+                "damaged objects: {}; readable: {}",
+                store.damaged,
+                count(store.entries)
+            ),
+            restore,
+        ),
+        Ok(store) if store.entries == 0 => Finding::ok("readable, and empty"),
+        Ok(store) => Finding::ok(format!("readable: {}", count(store.entries))),
+        Err(error) => {
+            let fix = match error.kind() {
+                ErrorKind::Refused(Fault::StoreDamaged) => restore,
+                ErrorKind::Refused(Fault::StoreVersion) => "install the release that wrote it",
+                _ => "check that tee-supplicant can read and write its storage directory",
+            };
+            Finding::failed(
+                format!("unreadable, which is not the same as empty: {error}"),
+                fix,
+            )
+        }
+    }
+}

@@ -1,0 +1,299 @@
+//! Checks OpenSSL configurations. OpenSSL itself ignores most mistakes in them and goes on
+//! without Teasel.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use teasel_frontend::settings;
+
+use super::cnf::Cnf;
+use super::report::{Finding, Report, Status};
+
+const SYSTEM_FILES: [&str; 2] = ["/usr/lib/ssl/openssl.cnf", "/etc/ssl/openssl.cnf"];
+const LIBRARY_ROOTS: [&str; 4] = [
+    "/usr/lib",
+    "/usr/lib64",
+    "/usr/local/lib",
+    "/usr/local/lib64",
+];
+const PROGRAMS: [&str; 2] = ["openssl", "openssl3"];
+const CHOOSE: &str = "set OPENSSL_CONF to /etc/teasel/engine.cnf (OpenSSL 1.1.1) or /etc/teasel/provider.cnf (OpenSSL 3)";
+
+/// How one generation of OpenSSL loads a module.
+struct Kind {
+    name: &'static str,
+    shipped: &'static str,
+    /// The key that names the list of modules.
+    list: &'static str,
+    id_key: &'static str,
+    path_key: &'static str,
+    /// Keys of a module's section that OpenSSL reads itself.
+    own_keys: &'static [&'static str],
+    directory: &'static str,
+    directory_variable: &'static str,
+    version: &'static str,
+    /// Arguments that make `openssl` list the modules that it has loaded.
+    listing: &'static [&'static str],
+}
+
+const ENGINE: Kind = Kind {
+    name: "engine",
+    shipped: "/etc/teasel/engine.cnf",
+    list: "engines",
+    id_key: "engine_id",
+    path_key: "dynamic_path",
+    own_keys: &["init", "soft_load", "default_algorithms"],
+    directory: "engines-1.1",
+    directory_variable: "OPENSSL_ENGINES",
+    version: "OpenSSL 1.1.1",
+    listing: &["engine"],
+};
+
+const PROVIDER: Kind = Kind {
+    name: "provider",
+    shipped: "/etc/teasel/provider.cnf",
+    list: "providers",
+    id_key: "identity",
+    path_key: "module",
+    own_keys: &["activate", "soft_load"],
+    directory: "ossl-modules",
+    directory_variable: "OPENSSL_MODULES",
+    version: "OpenSSL 3",
+    listing: &["list", "-providers"],
+};
+
+type Section = [(String, String)];
+
+pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
+    let chosen = chosen.or_else(|| env::var_os("OPENSSL_CONF").map(PathBuf::from));
+    let finding = match &chosen {
+        Some(path) => examine(path).unwrap_or_else(|| {
+            Finding::warning(format!("{} does not load Teasel", path.display()), CHOOSE)
+        }),
+        None => (SYSTEM_FILES.iter().map(Path::new))
+            .find(|path| path.exists())
+            .and_then(examine)
+            .unwrap_or_else(|| Finding::ok(format!("Teasel is no default; to use it, {CHOOSE}"))),
+    };
+    report.add("openssl", finding);
+
+    for kind in [&ENGINE, &PROVIDER] {
+        let path = Path::new(kind.shipped);
+        if path.exists() && chosen.as_deref() != Some(path) {
+            let emptied = || {
+                Finding::warning(
+                    format!("{} does not load Teasel", kind.shipped),
+                    "reinstall it",
+                )
+            };
+            let mut finding = examine(path).unwrap_or_else(emptied);
+            // This process was not told to use the file, so it may be that none is.
+            if finding.status == Status::Failed {
+                finding.status = Status::Warning;
+            }
+            report.add(format!("openssl-{}", kind.name), finding);
+        }
+    }
+}
+
+/// `None` if the file is sound but does not mention Teasel.
+fn examine(path: &Path) -> Option<Finding> {
+    let cnf = match Cnf::load(path) {
+        Ok(cnf) => cnf,
+        Err(why) => return Some(Finding::failed(why, "correct the file or its name")),
+    };
+    let modules = cnf.get("default", "openssl_conf")?;
+    let findings = [&ENGINE, &PROVIDER].into_iter().filter_map(|kind| {
+        let list = cnf.section(cnf.get(modules, kind.list)?)?;
+        let (_, section) = list
+            .iter()
+            .find(|(name, section)| cnf.get(section, kind.id_key).unwrap_or(name) == "teasel")?;
+        let module = Module {
+            kind,
+            path,
+            cnf: &cnf,
+            list,
+            section,
+        };
+        Some(module.check().unwrap_or_else(|problem| problem))
+    });
+    findings.min_by_key(|finding| finding.status == Status::Ok)
+}
+
+/// Teasel's entry in a configuration.
+struct Module<'a> {
+    kind: &'a Kind,
+    path: &'a Path,
+    cnf: &'a Cnf,
+    list: &'a Section,
+    section: &'a str,
+}
+
+impl Module<'_> {
+    fn check(&self) -> Result<Finding, Finding> {
+        let (file, name) = (self.path.display(), self.kind.name);
+        self.check_settings()?;
+        match self.kind.list {
+            "engines" => self.check_defaults()?,
+            _ => self.check_activation()?,
+        }
+        let confirmation = match self.ask_openssl() {
+            Some(true) => format!("{} loads it", self.kind.version),
+            answer => {
+                self.check_installed()?;
+                if answer.is_some() {
+                    let detail = format!("{} does not load the {name}", self.kind.version);
+                    let listing = self.kind.listing.join(" ");
+                    let fix = format!(
+                        "see what `openssl {listing}` says with OPENSSL_CONF set to this file"
+                    );
+                    return Err(self.failed(&detail, &fix));
+                }
+                format!("no program of {} is here to try it", self.kind.version)
+            }
+        };
+        if let Some(missing) = self.cnf.missing_includes.first() {
+            let detail = format!(
+                "{file} includes {}, which does not exist",
+                missing.display()
+            );
+            return Err(Finding::warning(
+                detail,
+                "include the system's openssl.cnf, or its TLS policy is lost",
+            ));
+        }
+        if let Some(library) = self.cnf.get(self.section, "LIBRARY")
+            && env::var_os("TEASEL_LIBRARY").is_none()
+        {
+            let detail =
+                format!("{file} chooses the backend {library}, which these checks did not use");
+            return Err(Finding::warning(
+                detail,
+                "run doctor with TEASEL_LIBRARY set to it",
+            ));
+        }
+        Ok(Finding::ok(format!(
+            "{file} sets up the {name}; {confirmation}"
+        )))
+    }
+
+    fn check_settings(&self) -> Result<(), Finding> {
+        let Some(entries) = self.cnf.section(self.section) else {
+            return Err(self.failed(&format!("there is no section [{}]", self.section), "add it"));
+        };
+        let Kind {
+            id_key,
+            path_key,
+            own_keys,
+            ..
+        } = self.kind;
+        let is_setting = |key: &str| key != *id_key && key != *path_key && !own_keys.contains(&key);
+        let mut ours = entries.iter().filter(|(key, _)| is_setting(key));
+        // This is the parser of both modules. Nothing in this program reads what it sets.
+        ours.try_for_each(|(key, value)| settings::set(key, value))
+            .map_err(|error| {
+                self.failed(&error.to_string(), &format!("correct [{}]", self.section))
+            })
+    }
+
+    fn check_defaults(&self) -> Result<(), Finding> {
+        let defaults = self
+            .cnf
+            .get(self.section, "default_algorithms")
+            .unwrap_or_default();
+        let has = |wanted: &str| defaults.split(',').any(|one| one.trim() == wanted);
+        if has("ALL") || (has("RSA") && has("EC")) {
+            return Ok(());
+        }
+        Err(self.failed(
+            "the engine is not the default for RSA and EC, so reference files do not work",
+            &format!("add default_algorithms = ALL to [{}]", self.section),
+        ))
+    }
+
+    fn check_activation(&self) -> Result<(), Finding> {
+        let is_active = |section: &str| {
+            let value = self
+                .cnf
+                .get(section, "activate")
+                .map(str::to_ascii_lowercase);
+            value.is_some_and(|value| !["0", "no", "false", "off"].contains(&value.as_str()))
+        };
+        if !is_active(self.section) {
+            let fix = format!("add activate = 1 to [{}]", self.section);
+            return Err(self.failed("the provider is not activated", &fix));
+        }
+        let serves_the_rest = |(name, section): &(String, String)| {
+            ["default", "fips"].contains(&name.as_str()) && is_active(section)
+        };
+        match self.list.iter().any(serves_the_rest) {
+            true => Ok(()),
+            false => Err(self.failed(
+                "OpenSSL's default provider is not activated, so most algorithms are missing",
+                "list it beside Teasel, with activate = 1",
+            )),
+        }
+    }
+
+    fn check_installed(&self) -> Result<(), Finding> {
+        let Kind {
+            name, directory, ..
+        } = self.kind;
+        let file = self
+            .cnf
+            .get(self.section, self.kind.path_key)
+            .unwrap_or("teasel.so");
+        let directories = match env::var_os(self.kind.directory_variable) {
+            Some(chosen) => vec![chosen.into()],
+            None => library_directories()
+                .map(|root| root.join(directory))
+                .collect(),
+        };
+        if directories
+            .iter()
+            .any(|directory: &PathBuf| directory.join(file).is_file())
+        {
+            return Ok(());
+        }
+        let fix = format!(
+            "install it in OpenSSL's {directory} directory, or set {}",
+            self.kind.path_key
+        );
+        Err(self.failed(&format!("the {name} {file} is not installed"), &fix))
+    }
+
+    /// Whether an `openssl` of the right generation loads the module, if there is one.
+    fn ask_openssl(&self) -> Option<bool> {
+        let run = |program: &str, configuration: &Path, arguments: &[&str]| {
+            let mut command = Command::new(program);
+            command
+                .args(arguments)
+                .env("OPENSSL_CONF", configuration)
+                .stdin(Stdio::null());
+            command
+                .output()
+                .map(|output| output.stdout)
+                .unwrap_or_default()
+        };
+        let program = PROGRAMS.into_iter().find(|program| {
+            run(program, Path::new("/dev/null"), &["version"])
+                .starts_with(self.kind.version.as_bytes())
+        })?;
+        let listing = run(program, self.path, self.kind.listing);
+        Some(String::from_utf8_lossy(&listing).contains("teasel"))
+    }
+
+    fn failed(&self, detail: &str, fix: &str) -> Finding {
+        Finding::failed(format!("{}: {detail}", self.path.display()), fix)
+    }
+}
+
+/// The usual places, and Debian's for each architecture.
+fn library_directories() -> impl Iterator<Item = PathBuf> {
+    let below = fs::read_dir("/usr/lib").into_iter().flatten().flatten();
+    LIBRARY_ROOTS
+        .into_iter()
+        .map(PathBuf::from)
+        .chain(below.map(|entry| entry.path()))
+}

@@ -1,0 +1,180 @@
+//! PKCS#10 certificate requests.
+
+use std::net::IpAddr;
+
+use const_oid::db::{rfc3280, rfc4519, rfc5912, rfc8410};
+use const_oid::{AssociatedOid, ObjectIdentifier};
+use der::asn1::{Any, BitString, Ia5String, OctetString, PrintableStringRef, SetOfVec};
+use der::{Decode, Encode, Tag};
+use gp_transport::{Curve, Hash, KeyType, PublicKey, Scheme, StoredKey, ecdsa};
+use sha2::{Digest, Sha256, Sha384, Sha512};
+use x509_cert::attr::AttributeTypeAndValue;
+use x509_cert::ext::Extension;
+use x509_cert::ext::pkix::SubjectAltName;
+use x509_cert::ext::pkix::name::GeneralName;
+use x509_cert::name::{Name, RdnSequence};
+use x509_cert::request::{CertReq, CertReqInfo, ExtensionReq, Version};
+use x509_cert::spki::AlgorithmIdentifierOwned;
+
+use crate::failure::{Cause, Failure, Result};
+
+pub const LABEL: &str = "CERTIFICATE REQUEST";
+
+/// Each attribute's name, identifier, string type and greatest length (RFC 5280).
+const ATTRIBUTES: [(&str, ObjectIdentifier, Tag, usize); 12] = [
+    ("CN", rfc4519::CN, Tag::Utf8String, 64),
+    ("O", rfc4519::O, Tag::Utf8String, 64),
+    ("OU", rfc4519::OU, Tag::Utf8String, 64),
+    ("C", rfc4519::C, Tag::PrintableString, 2),
+    ("ST", rfc4519::ST, Tag::Utf8String, 128),
+    ("L", rfc4519::L, Tag::Utf8String, 128),
+    ("street", rfc4519::STREET, Tag::Utf8String, 128),
+    ("postalCode", rfc4519::POSTAL_CODE, Tag::Utf8String, 40),
+    (
+        "serialNumber",
+        rfc4519::SERIAL_NUMBER,
+        Tag::PrintableString,
+        64,
+    ),
+    ("emailAddress", rfc3280::EMAIL_ADDRESS, Tag::Ia5String, 255),
+    ("DC", rfc4519::DC, Tag::Ia5String, 63),
+    ("UID", rfc4519::UID, Tag::Utf8String, 256),
+];
+
+/// A request for `key`, signed by it, as DER.
+pub fn build(
+    key: &StoredKey,
+    public: &PublicKey,
+    subject: Name,
+    alternatives: Vec<GeneralName>,
+) -> Result<Vec<u8>> {
+    let mut attributes = SetOfVec::new();
+    if !alternatives.is_empty() {
+        let extension = Extension {
+            extn_id: SubjectAltName::OID,
+            critical: false,
+            extn_value: OctetString::new(SubjectAltName(alternatives).to_der()?)?,
+        };
+        attributes.insert(ExtensionReq(vec![extension]).try_into()?)?;
+    }
+    let info = CertReqInfo {
+        version: Version::V1,
+        subject,
+        public_key: Decode::from_der(&public.to_der())?,
+        attributes,
+    };
+    let (oid, signature) = sign(key, &info.to_der()?)?;
+    let parameters = (oid == rfc5912::SHA_256_WITH_RSA_ENCRYPTION).then(Any::null);
+    let request = CertReq {
+        info,
+        algorithm: AlgorithmIdentifierOwned { oid, parameters },
+        signature: BitString::from_bytes(&signature)?,
+    };
+    Ok(request.to_der()?)
+}
+
+fn sign(key: &StoredKey, message: &[u8]) -> Result<(ObjectIdentifier, Vec<u8>)> {
+    let ecdsa = |digest: &[u8]| ecdsa::to_der(&key.sign(Scheme::Ecdsa, digest)?);
+    let (algorithm, signature) = match key.info().key_type {
+        KeyType::Rsa(_) => (
+            rfc5912::SHA_256_WITH_RSA_ENCRYPTION,
+            key.sign(Scheme::RsaPkcs1(Hash::Sha256), &Sha256::digest(message)),
+        ),
+        KeyType::Ec(Curve::P256) => (rfc5912::ECDSA_WITH_SHA_256, ecdsa(&Sha256::digest(message))),
+        KeyType::Ec(Curve::P384) => (rfc5912::ECDSA_WITH_SHA_384, ecdsa(&Sha384::digest(message))),
+        KeyType::Ec(_) => (rfc5912::ECDSA_WITH_SHA_512, ecdsa(&Sha512::digest(message))),
+        KeyType::Ed25519 => (rfc8410::ID_ED_25519, key.sign(Scheme::Ed25519, message)),
+        other => {
+            let message = format!("a key of type {other} cannot sign a certificate request");
+            return Err(Failure::new(Cause::BadInput, message));
+        }
+    };
+    Ok((algorithm, signature?))
+}
+
+/// Parses `/O=Acme/CN=gw` or `O=Acme, CN=gw`. Attributes keep the order in which they are written.
+pub fn subject(text: &str) -> std::result::Result<Name, String> {
+    let (separator, text) = match text.trim().strip_prefix('/') {
+        Some(rest) => ('/', rest),
+        None => (',', text),
+    };
+    let mut parts = vec![vec![String::new()]];
+    let mut characters = text.chars();
+    while let (Some(next), Some(part)) = (characters.next(), parts.last_mut()) {
+        match next {
+            '=' => part.push(String::new()),
+            _ if next == separator => parts.push(vec![String::new()]),
+            _ => {
+                let literal = if next == '\\' {
+                    characters.next()
+                } else {
+                    Some(next)
+                };
+                let last = part.len() - 1;
+                part[last].push(literal.ok_or("it ends with a backslash")?);
+            }
+        }
+    }
+    let mut names = RdnSequence::default();
+    for part in parts.iter().filter(|part| *part != &[""]) {
+        let [name, value] = &part[..] else {
+            return Err(format!(
+                "'{}' is not NAME=VALUE; within a value, write \\{separator} and \\=",
+                part.join("=")
+            ));
+        };
+        let attribute = vec![attribute(name.trim(), value.trim())?];
+        names.push(attribute.try_into().map_err(|error| format!("{error}"))?);
+    }
+    if names.is_empty() {
+        return Err("it is empty".into());
+    }
+    let name = names.to_der().and_then(|der| Name::from_der(&der));
+    name.map_err(|error| error.to_string())
+}
+
+fn attribute(name: &str, value: &str) -> std::result::Result<AttributeTypeAndValue, String> {
+    let known = ATTRIBUTES
+        .iter()
+        .find(|one| one.0.eq_ignore_ascii_case(name));
+    let Some(&(name, oid, tag, longest)) = known else {
+        let names = ATTRIBUTES.map(|one| one.0).join(", ");
+        return Err(format!("'{name}' is none of {names}"));
+    };
+    let shortest = if oid == rfc4519::C { longest } else { 1 };
+    if !(shortest..=longest).contains(&value.chars().count()) {
+        return Err(format!(
+            "{name} takes at least {shortest} and at most {longest} characters"
+        ));
+    }
+    let fits = match tag {
+        Tag::PrintableString => PrintableStringRef::new(value).is_ok(),
+        Tag::Ia5String => value.is_ascii(),
+        _ => true,
+    };
+    let encoded = Any::new(tag, value.as_bytes()).ok();
+    let value = encoded.filter(|_| fits && !value.contains(char::is_control));
+    let value = value.ok_or_else(|| format!("{name} holds a character that it may not"))?;
+    Ok(AttributeTypeAndValue { oid, value })
+}
+
+/// Parses `DNS:name`, `IP:address`, `email:address` or `URI:uri`.
+pub fn alternative_name(text: &str) -> std::result::Result<GeneralName, &'static str> {
+    let (kind, value) = text.split_once(':').unwrap_or_default();
+    let value = value.trim();
+    let ascii = || {
+        let visible = !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_graphic());
+        let text = Ia5String::new(value).ok().filter(|_| visible);
+        text.ok_or("expected ASCII without spaces; write international names in their xn-- form")
+    };
+    match kind.trim().to_ascii_lowercase().as_str() {
+        "dns" => ascii().map(GeneralName::DnsName),
+        "email" => ascii().map(GeneralName::Rfc822Name),
+        "uri" => ascii().map(GeneralName::UniformResourceIdentifier),
+        "ip" => value
+            .parse::<IpAddr>()
+            .map(Into::into)
+            .or(Err("expected an IP address")),
+        _ => Err("expected DNS:, IP:, email: or URI: before each name"),
+    }
+}

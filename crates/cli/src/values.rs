@@ -1,0 +1,88 @@
+//! Values that several commands take or show.
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gp_transport::descriptor::Name;
+use gp_transport::{Curve, Fault, KeyInfo, KeyType, Uses, limits};
+use serde_json::{Value, json};
+
+pub use base16ct::lower::encode_string as hex;
+
+const KEY_TYPES: [KeyType; 12] = [
+    KeyType::Rsa(2048),
+    KeyType::Rsa(3072),
+    KeyType::Rsa(4096),
+    KeyType::Ec(Curve::P256),
+    KeyType::Ec(Curve::P384),
+    KeyType::Ec(Curve::P521),
+    KeyType::Ed25519,
+    KeyType::X25519,
+    KeyType::Aes(128),
+    KeyType::Aes(192),
+    KeyType::Aes(256),
+    KeyType::Hmac,
+];
+
+#[derive(Args)]
+pub struct KeyName {
+    /// The key's name: up to 64 letters, digits, '.', '_' and '-'
+    #[arg(value_parser = key_name)]
+    pub name: String,
+}
+
+#[derive(Args)]
+pub struct Usage {
+    /// What the key may do, of sign, decrypt, derive, encrypt and reencrypt [default: all that fit]
+    #[arg(long, value_name = "LIST")]
+    pub uses: Option<Uses>,
+    /// A stored AES key that this AES key may re-encrypt messages for. May be repeated
+    #[arg(long = "destination", value_name = "KEY", value_parser = key_name)]
+    pub destinations: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Bytes(pub Vec<u8>);
+
+/// Takes `NAME` or `teasel:NAME`.
+pub fn key_name(text: &str) -> Result<String, Fault> {
+    name(gp_transport::key_name(text).unwrap_or(text))
+}
+
+pub fn name(text: &str) -> Result<String, Fault> {
+    Name::new(text).map(|name| name.to_string())
+}
+
+pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
+    PossibleValuesParser::new(KEY_TYPES.map(|one| one.to_string())).try_map(|text| {
+        let named = |one: &KeyType| one.to_string().eq_ignore_ascii_case(&text);
+        KEY_TYPES.into_iter().find(named).ok_or("unknown key type")
+    })
+}
+
+pub fn bytes(text: &str) -> Result<Bytes, &'static str> {
+    let decoded = base16ct::mixed::decode_vec(text.trim());
+    decoded
+        .map(Bytes)
+        .or(Err("expected pairs of hexadecimal digits"))
+}
+
+pub fn nonce(text: &str) -> Result<Bytes, String> {
+    let (min, max) = (limits::NONCE_MIN_LEN, limits::NONCE_MAX_LEN);
+    let nonce = bytes(text)?;
+    match nonce.0.len() {
+        len if (min..=max).contains(&len) => Ok(nonce),
+        len => Err(format!("a nonce has {min} to {max} bytes, not {len}")),
+    }
+}
+
+pub fn key_json(key: &KeyInfo) -> Value {
+    json!({
+        "name": key.name,
+        "id": hex(&key.id),
+        "type": key.key_type.to_string(),
+        "origin": key.origin.to_string(),
+        "owner": key.ownership.owner,
+        "group": key.ownership.group,
+        "uses": key.uses.names().collect::<Vec<_>>(),
+    })
+}
