@@ -22,6 +22,8 @@ enum Task {
     Demo,
     /// Set everything up, and run every test, on the host and on the board.
     Test(tasks::test::Arguments),
+    /// Run the OpenSSL suite against the engine and the provider.
+    Suite(tasks::suite::Arguments),
     /// Check formatting, and run clippy, rustdoc and shellcheck with warnings denied.
     Lint,
     /// Write the firmware, kernel, device tree, root and Teasel that `run` boots.
@@ -77,6 +79,7 @@ fn perform(task: Task) -> Result<u8> {
     match task {
         Task::Demo => tasks::demo::demo(),
         Task::Test(arguments) => tasks::test::test(&arguments).map(status),
+        Task::Suite(arguments) => tasks::suite::suite(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),
         Task::Image { out, firmware } => {
             let out = out.unwrap_or(xtask::checkout("target/image"));

@@ -5,5 +5,6 @@ pub mod demo;
 pub mod image;
 pub mod lint;
 pub mod run;
+pub mod suite;
 mod tally;
 pub mod test;

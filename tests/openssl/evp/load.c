@@ -1,0 +1,88 @@
+// Many contexts, processes and keys at once.
+#include "operations.h"
+
+// A TLS connection holds a transcript digest and two ciphers.
+static void connections(void)
+{
+	static struct {
+		EVP_MD_CTX *transcript;
+		EVP_CIPHER_CTX *directions[2];
+	} all[3334];
+
+	EACH(connection, all) {
+		connection->transcript = digest_begin(EVP_sha256(), noise(2000), 2000);
+		EACH(direction, connection->directions)
+			*direction = cipher_begin(EVP_aes_128_gcm(), noise(16), NULL, true);
+	}
+	// Every context is used before any is freed.
+	EACH(connection, all) {
+		EVP_MD_CTX *snapshot = EVP_MD_CTX_new();
+		OK(EVP_MD_CTX_copy_ex(snapshot, connection->transcript));
+		struct bytes digest = digest_end(snapshot);
+		EACH(direction, connection->directions) {
+			struct bytes record = gcm_record(*direction, noise(12), digest.data, digest.len);
+			NOTE(record.data, record.len);
+		}
+		owe(3);
+	}
+	EACH(connection, all) {
+		EVP_MD_CTX_free(connection->transcript);
+		EACH(direction, connection->directions)
+			EVP_CIPHER_CTX_free(*direction);
+	}
+}
+
+CASE(ten_thousand_contexts, "slow")
+{
+	agree(CALLS, connections);
+}
+
+CASE(sixty_four_processes, "slow +p256")
+{
+	pid_t children[64];
+	int start[2], finish[2];
+	char byte;
+
+	use_tee(false);
+	EVP_PKEY *native = fixture_key("p256");
+	CHECK(pipe(start) == 0 && pipe(finish) == 0);
+	EACH(child, children) {
+		if ((*child = spawn()))
+			continue;
+		close(start[1]);
+		CHECK(read(start[0], &byte, 1) == 0);
+		check_a_signature(open_stored("p256"), native);
+		check_a_digest(1000);
+		// Each keeps its sessions until all have finished.
+		close(finish[1]);
+		CHECK(read(finish[0], &byte, 1) == 0);
+		_exit(0);
+	}
+	close(finish[1]);
+	close(start[1]);
+	EACH(child, children)
+		join(*child);
+	check_a_signature(open_stored("p256"), native);
+	CHECK(tally[PRIVATE_CALLS] == COUNT(children) + 1);
+}
+
+// Signs with the keys many-1 to many-KEY_COUNT, all open at once, and prints the calls for the first.
+CASE(many_keys, "helper")
+{
+	static EVP_PKEY *keys[200];
+	size_t count = atoi(getenv("KEY_COUNT"));
+	unsigned before = tally[CALLS];
+	char name[32];
+
+	use_tee(false);
+	for (size_t at = 0; at < count && at < COUNT(keys); at++) {
+		snprintf(name, sizeof name, "many-%zu", at + 1);
+		CHECK(keys[at] = open_stored(name));
+		if (at == 0)
+			printf("%u\n", tally[CALLS] - before);
+	}
+	for (size_t at = 0; at < count; at++) {
+		check_a_signature(keys[at], keys[at]);
+		CHECK(at == 0 || EVP_PKEY_cmp(keys[at], keys[at - 1]) == 0);
+	}
+}
