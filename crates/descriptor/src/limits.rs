@@ -48,3 +48,5 @@ pub const NONCE_MIN_LEN: usize = 8;
 pub const NONCE_MAX_LEN: usize = 64;
 /// Most wrapped keys that a device accepts in its life; it remembers each to refuse replays.
 pub const DELIVERIES: usize = 4096;
+/// Most wrapped keys that one user other than root may import.
+pub const DELIVERIES_PER_USER: usize = 256;

@@ -3,6 +3,7 @@
 use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys, OpenKey};
 use teasel_descriptor::{KeyType, Name, Origin, PrivateKey, wire};
 
+use super::fleet::Ledger;
 use super::{Keys, keyring, validate};
 use crate::call::Call;
 use crate::memory::zeroed;
@@ -69,6 +70,10 @@ impl<P: Platform> Keys<P> {
     pub(super) fn delete_key(&mut self, platform: &P, caller: Caller, call: &Call) -> Result<()> {
         let DeleteKey(name) = call.plain_request()?;
         caller.uid()?;
+        if let Some(entry) = self.keyring.store.find(platform, name)? {
+            caller.require_owner(entry.ownership.owner)?;
+            Ledger::prepare_to_delete(platform, &mut self.keyring, name)?;
+        }
         self.keyring.store.remove(platform, name, |entry| {
             caller.require_owner(entry.ownership.owner)
         })?;

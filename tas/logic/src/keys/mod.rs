@@ -1,6 +1,7 @@
 //! The keys TA: public-key operations, and everything on a stored key.
 
 mod curves;
+mod fleet;
 mod keyring;
 mod loaded;
 mod manage;
@@ -79,6 +80,11 @@ impl<P: Platform> Keys<P> {
             CommandId::ListKeys => self.list_keys(platform, caller, call),
             CommandId::DeleteKey => self.delete_key(platform, caller, call),
             CommandId::CheckStore => self.check_store(platform, caller, call),
+
+            CommandId::Enrol => self.enrol(platform, caller, call),
+            CommandId::Attest => self.attest(platform, caller, call),
+            CommandId::PinSender => self.pin_sender(platform, caller, call),
+            CommandId::Provision => self.provision(platform, caller, call),
 
             CommandId::EncryptMessage => self.encrypt_message(platform, call),
             CommandId::DecryptMessage => self.decrypt_message(platform, call),

@@ -1,0 +1,179 @@
+//! The only two things that the attestation key signs. The caller chooses no more of either than
+//! a nonce, inside an octet string.
+
+use der::Tag;
+use der::asn1::ObjectIdentifier;
+use teasel_descriptor::fleet::{ATTESTATION_PURPOSE, CLAIMS_EXTENSION, CLAIMS_VERSION};
+use teasel_descriptor::{
+    Curve, Fault, Hash, KeyInfo, Origin, PrivateKey, PublicKey, RELEASE, Uses,
+};
+
+use super::asn1::{NULL, bits, context, octets, oid, sequence, set, tagged, text, unsigned, value};
+use super::identity::point;
+use crate::Result;
+use crate::keys::validate::public_half;
+use crate::memory::Bytes;
+use crate::platform::{AsymmetricOperation, Platform, Purpose};
+use crate::primitives::{hash, random};
+
+const COMMON_NAME: ObjectIdentifier = oid("2.5.4.3");
+const KEY_USAGE: ObjectIdentifier = oid("2.5.29.15");
+const BASIC_CONSTRAINTS: ObjectIdentifier = oid("2.5.29.19");
+const EXTENDED_KEY_USAGE: ObjectIdentifier = oid("2.5.29.37");
+const EXTENSION_REQUEST: ObjectIdentifier = oid("1.2.840.113549.1.9.14");
+const ECDSA_WITH_SHA256: ObjectIdentifier = oid("1.2.840.10045.4.3.2");
+const RSA: ObjectIdentifier = oid("1.2.840.113549.1.1.1");
+const EC: ObjectIdentifier = oid("1.2.840.10045.2.1");
+const P256: ObjectIdentifier = oid("1.2.840.10045.3.1.7");
+const P384: ObjectIdentifier = oid("1.3.132.0.34");
+const P521: ObjectIdentifier = oid("1.3.132.0.35");
+const X25519: ObjectIdentifier = oid("1.3.101.110");
+const ED25519: ObjectIdentifier = oid("1.3.101.112");
+const PURPOSE: ObjectIdentifier = oid(ATTESTATION_PURPOSE);
+const CLAIMS: ObjectIdentifier = oid(CLAIMS_EXTENSION);
+
+/// A bit string with only keyCertSign.
+const SIGNS_CERTIFICATES: &[u8] = &[3, 2, 2, 4];
+const X509_V3: u8 = 2;
+
+pub struct Claims<'a> {
+    pub nonce: &'a [u8],
+    /// `None` for the provisioning key.
+    pub key: Option<KeyInfo<'a>>,
+    pub sender: &'a [u8],
+}
+
+/// A PKCS#10 request for an authority that can issue statements and no further authority.
+pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
+    let extensions = sequence(&[
+        &critical(
+            BASIC_CONSTRAINTS,
+            &sequence(&[&value(&true)?, &value(&0u8)?])?,
+        )?,
+        &critical(KEY_USAGE, SIGNS_CERTIFICATES)?,
+        &only_for_attestation()?,
+    ])?;
+    let info = sequence(&[
+        &value(&0u8)?,
+        &device_name(platform, key)?,
+        &public_key_info(&public_half(key).ok_or(Fault::Internal)?)?,
+        &context(
+            0,
+            &sequence(&[&value(&EXTENSION_REQUEST)?, &set(&extensions)?])?,
+        )?,
+    ])?;
+    signed(platform, key, &info)
+}
+
+/// A certificate for `subject` that states `claims`.
+pub fn statement<P: Platform>(
+    platform: &P,
+    issuer: &PrivateKey,
+    subject: &PublicKey,
+    claims: &Claims,
+) -> Result<Bytes> {
+    // The TEE has no clock to trust; the nonce is what makes a statement fresh.
+    let always = sequence(&[
+        &tagged(Tag::UtcTime, &[b"700101000000Z"])?,
+        &tagged(Tag::GeneralizedTime, &[b"99991231235959Z"])?,
+    ])?;
+    let extensions = sequence(&[
+        &critical(BASIC_CONSTRAINTS, &sequence(&[])?)?,
+        &only_for_attestation()?,
+        &sequence(&[&value(&CLAIMS)?, &octets(&claims.encode(platform)?)?])?,
+    ])?;
+    let body = sequence(&[
+        &context(0, &value(&X509_V3)?)?,
+        &unsigned(&random::<16>(platform))?,
+        &signature_algorithm()?,
+        &device_name(platform, issuer)?,
+        &always,
+        // Not the key's name, which a careless TLS client could take for a host's.
+        &name(&[b"Teasel statement"])?,
+        &public_key_info(subject)?,
+        &context(3, &extensions)?,
+    ])?;
+    signed(platform, issuer, &body)
+}
+
+impl Claims<'_> {
+    fn encode<P: Platform>(&self, platform: &P) -> Result<Bytes> {
+        let key = self.key.as_ref();
+        let origin: u8 = match key.map_or(Origin::Generated, |key| key.origin) {
+            Origin::Generated => 0,
+            Origin::Imported => 1,
+            Origin::Provisioned => 2,
+            _ => return Err(Fault::Unsupported),
+        };
+        sequence(&[
+            &value(&CLAIMS_VERSION)?,
+            &octets(self.nonce)?,
+            &value(&u8::from(key.is_none()))?,
+            &text(&[key.map_or("", |key| key.name.as_str()).as_bytes()])?,
+            &octets(key.map_or(&[], |key| &key.id))?,
+            &value(&origin)?,
+            &value(&key.map_or(Uses::DERIVE, |key| key.uses).bits())?,
+            &text(&[RELEASE.as_bytes()])?,
+            &value(&P::SOFTWARE)?,
+            &octets(self.sender)?,
+            &octets(platform.measurement().as_ref().map_or(&[], |digest| digest))?,
+        ])
+    }
+}
+
+fn signed(platform: &impl Platform, key: &PrivateKey, body: &[u8]) -> Result<Bytes> {
+    let mut fixed = [0; 64];
+    let digest = hash(platform, Hash::Sha256, &[body])?;
+    platform
+        .load_private(key, Purpose::Sign)?
+        .sign(&digest, &mut fixed)?;
+    let (r, s) = fixed.split_at(32);
+    let signature = sequence(&[&unsigned(r)?, &unsigned(s)?])?;
+    sequence(&[body, &signature_algorithm()?, &bits(&signature)?])
+}
+
+fn signature_algorithm() -> Result<Bytes> {
+    sequence(&[&value(&ECDSA_WITH_SHA256)?])
+}
+
+fn device_name(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
+    let digest = hash(platform, Hash::Sha256, &[point(key)?])?;
+    let digit =
+        |at: usize| b"0123456789abcdef"[usize::from(digest[at / 2] >> (4 - at % 2 * 4)) & 15];
+    name(&[b"Teasel device ", &core::array::from_fn::<_, 32, _>(digit)])
+}
+
+fn name(common_name: &[&[u8]]) -> Result<Bytes> {
+    sequence(&[&set(&sequence(&[
+        &value(&COMMON_NAME)?,
+        &text(common_name)?,
+    ])?)?])
+}
+
+fn only_for_attestation() -> Result<Bytes> {
+    critical(EXTENDED_KEY_USAGE, &sequence(&[&value(&PURPOSE)?])?)
+}
+
+fn critical(id: ObjectIdentifier, content: &[u8]) -> Result<Bytes> {
+    sequence(&[&value(&id)?, &value(&true)?, &octets(content)?])
+}
+
+fn public_key_info(key: &PublicKey) -> Result<Bytes> {
+    let info = |algorithm: ObjectIdentifier, parameters: &[u8], key: &[u8]| {
+        sequence(&[&sequence(&[&value(&algorithm)?, parameters])?, &bits(key)?])
+    };
+    match *key {
+        PublicKey::Rsa { n, e } => info(RSA, NULL, &sequence(&[&unsigned(n)?, &unsigned(e)?])?),
+        PublicKey::Ec { curve, point } => {
+            let curve = match curve {
+                Curve::P256 => P256,
+                Curve::P384 => P384,
+                Curve::P521 => P521,
+                _ => return Err(Fault::Unsupported),
+            };
+            info(EC, &value(&curve)?, point)
+        }
+        PublicKey::Ed25519(bytes) => info(ED25519, &[], bytes),
+        PublicKey::X25519(bytes) => info(X25519, &[], bytes),
+    }
+}

@@ -1,0 +1,55 @@
+//! The device's own two keys. They are no records of the store, so no token or name reaches them.
+
+use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey};
+
+use crate::keys::keyring::Keyring;
+use crate::platform::Platform;
+use crate::store::Single;
+use crate::{OwnedKey, Result};
+
+/// Stored: the attestation key, then the provisioning key.
+const OBJECT: Single = Single(0);
+
+pub struct Identity {
+    /// Signs statements and its own certificate request, and nothing else.
+    pub attestation: OwnedKey,
+    /// Opens wrapped keys, and nothing else.
+    pub provisioning: OwnedKey,
+}
+
+impl Identity {
+    pub fn load(platform: &impl Platform, keyring: &mut Keyring) -> Result<Option<Identity>> {
+        let Some(value) = keyring.store.read_single(platform, OBJECT)? else {
+            return Ok(None);
+        };
+        let (attestation, provisioning) = value.decode()?;
+        Ok(Some(Identity {
+            attestation: OwnedKey::new(&attestation)?,
+            provisioning: OwnedKey::new(&provisioning)?,
+        }))
+    }
+
+    pub fn load_or_create(platform: &impl Platform, keyring: &mut Keyring) -> Result<Identity> {
+        if let Some(identity) = Self::load(platform, keyring)? {
+            return Ok(identity);
+        }
+        let identity = Identity {
+            attestation: platform.generate(KeyType::Ec(Curve::P256))?,
+            provisioning: platform.generate(KeyType::Ec(Curve::P256))?,
+        };
+        let keys = (
+            identity.attestation.parts()?,
+            identity.provisioning.parts()?,
+        );
+        keyring.store.write_single(platform, OBJECT, &keys)?;
+        Ok(identity)
+    }
+}
+
+/// The public point of one of these keys.
+pub fn point<'a>(key: &PrivateKey<'a>) -> Result<&'a [u8]> {
+    match key {
+        PrivateKey::Ec { point, .. } => Ok(point),
+        _ => Err(Fault::StoreVersion),
+    }
+}

@@ -1,0 +1,121 @@
+//! The pinned sender, and a receipt for every wrapped key ever imported.
+//!
+//! The ledger and a key cannot be written together. So the receipt goes first, as pending, and
+//! counts only if the key then exists: after a power cut the key is there and cannot be replayed,
+//! or is absent and can be delivered again.
+
+use serde::{Deserialize, Serialize};
+use teasel_descriptor::limits::{DELIVERIES, DELIVERIES_PER_USER};
+use teasel_descriptor::{Fault, Hash, Name, Origin};
+
+use crate::Result;
+use crate::keys::keyring::{self, Keyring};
+use crate::memory::{Bytes, copied, zeroed};
+use crate::platform::Platform;
+use crate::primitives::hash;
+use crate::session::ROOT;
+use crate::store::Single;
+
+const OBJECT: Single = Single(1);
+const FINGERPRINT_LEN: usize = 16;
+
+/// The start of the SHA-256 of a wrapped key's `enc`, then the importer's uid, big-endian.
+type Receipt = [u8; FINGERPRINT_LEN + 4];
+
+#[derive(Default)]
+pub struct Ledger {
+    /// Empty until the device is pinned.
+    pub sender: Bytes,
+    receipts: Bytes,
+}
+
+/// Stored: see docs/storage.md.
+#[derive(Deserialize, Serialize)]
+struct Stored<'a> {
+    sender: &'a [u8],
+    receipts: &'a [u8],
+    #[serde(borrow)]
+    pending: Option<(Receipt, Name<'a>)>,
+}
+
+impl Ledger {
+    /// Reads the ledger, with a pending receipt counted or dropped.
+    pub fn read(platform: &impl Platform, keyring: &mut Keyring) -> Result<Ledger> {
+        let Some(value) = keyring.store.read_single(platform, OBJECT)? else {
+            return Ok(Ledger::default());
+        };
+        let stored: Stored = value.decode()?;
+        let arrived: &[u8] = match &stored.pending {
+            Some((receipt, name)) if is_provisioned(platform, keyring, *name)? => receipt,
+            _ => &[],
+        };
+        let mut receipts = zeroed(stored.receipts.len() + arrived.len())?;
+        let (earlier, last) = receipts.split_at_mut(stored.receipts.len());
+        earlier.copy_from_slice(stored.receipts);
+        last.copy_from_slice(arrived);
+        Ok(Ledger {
+            sender: copied(stored.sender)?,
+            receipts,
+        })
+    }
+
+    /// Settles the pending receipt while the key `name`, which it may depend on, still exists.
+    pub fn prepare_to_delete(
+        platform: &impl Platform,
+        keyring: &mut Keyring,
+        name: Name,
+    ) -> Result<()> {
+        if !is_provisioned(platform, keyring, name)? {
+            return Ok(());
+        }
+        match Ledger::read(platform, keyring) {
+            // Without its ledger the device takes no wrapped key at all, so none can be replayed.
+            Err(Fault::StoreDamaged) => Ok(()),
+            ledger => ledger?.write(platform, keyring, None),
+        }
+    }
+
+    /// The receipt for a wrapped key that has not been imported before, if there is room for it.
+    pub fn new_receipt(&self, platform: &impl Platform, enc: &[u8], uid: u32) -> Result<Receipt> {
+        let digest = hash(platform, Hash::Sha256, &[enc])?;
+        let (fingerprint, importer) = (&digest[..FINGERPRINT_LEN], uid.to_be_bytes());
+        let earlier: &[Receipt] = self.receipts.as_chunks().0;
+        if earlier
+            .iter()
+            .any(|receipt| receipt.starts_with(fingerprint))
+        {
+            return Err(Fault::Replayed);
+        }
+        let own = earlier
+            .iter()
+            .filter(|receipt| receipt.ends_with(&importer));
+        if earlier.len() >= DELIVERIES || (uid != ROOT && own.count() >= DELIVERIES_PER_USER) {
+            return Err(Fault::Quota);
+        }
+        let mut receipt = [0; _];
+        receipt[..FINGERPRINT_LEN].copy_from_slice(fingerprint);
+        receipt[FINGERPRINT_LEN..].copy_from_slice(&importer);
+        Ok(receipt)
+    }
+
+    pub fn write(
+        &self,
+        platform: &impl Platform,
+        keyring: &mut Keyring,
+        pending: Option<(Receipt, Name)>,
+    ) -> Result<()> {
+        let stored = Stored {
+            sender: &self.sender,
+            receipts: &self.receipts,
+            pending,
+        };
+        keyring.store.write_single(platform, OBJECT, &stored)
+    }
+}
+
+fn is_provisioned(platform: &impl Platform, keyring: &mut Keyring, name: Name) -> Result<bool> {
+    let info = keyring.store.find(platform, name)?.map(keyring::info);
+    Ok(info
+        .transpose()?
+        .is_some_and(|info| info.origin == Origin::Provisioned))
+}
