@@ -1,0 +1,161 @@
+//! Stored keys, and the public-key operations that go to the TEE.
+
+use gp_transport::{
+    Error, ErrorKind, Fault, KeyParts, KeyType, Padding, PrivateKey, PublicKey, Scheme, StoredKey,
+    key_name, marker,
+};
+use zeroize::Zeroizing;
+
+use crate::usage::record;
+use crate::{Class, Result, tee};
+
+/// A private key that the TEE works with, stored or ordinary.
+#[derive(Clone)]
+pub struct Key(Kind);
+
+#[derive(Clone)]
+enum Kind {
+    Stored(StoredKey),
+    Ordinary(PrivateKey, Class),
+}
+
+impl Key {
+    /// Opens the stored key `teasel:NAME`, or plain `NAME`. This is the access check.
+    pub fn open(uri: &str) -> Result<Key> {
+        open_stored(uri).map(Key::from)
+    }
+
+    /// Opens the key that a reference file stands for, if `secret`, the file's private number in
+    /// big-endian form, is a marker. The key must have the file's `public` half.
+    pub fn from_marker(secret: &[u8], public: &PublicKey) -> Result<Option<Key>> {
+        let Some(id) = marker::parse(secret) else {
+            return Ok(None);
+        };
+        let key = tee()?.open_key_by_id(&id)?;
+        record(Class::Stored, "open");
+        if key.public_key() != Some(public) {
+            let name = &key.info().name;
+            return Err(Error::new(
+                ErrorKind::Refused(Fault::BadKey),
+                format!(
+                    "the reference file's public half is not that of the stored key {name}; \
+                     write the file again with `teasel key reference {name}`"
+                ),
+            ));
+        }
+        Ok(Some(key.into()))
+    }
+
+    /// Wraps a key whose secret the program holds. It is sent to the TEE with each operation.
+    pub fn ordinary(parts: KeyParts<'_>) -> Result<Key> {
+        let class = match parts {
+            KeyParts::Rsa { .. } => Class::Rsa,
+            _ => Class::Ec,
+        };
+        Ok(Key(Kind::Ordinary(PrivateKey::raw(tee()?, parts)?, class)))
+    }
+
+    /// The stored key, unless this is an ordinary one.
+    pub fn stored(&self) -> Option<&StoredKey> {
+        match &self.0 {
+            Kind::Stored(key) => Some(key),
+            Kind::Ordinary(..) => None,
+        }
+    }
+
+    /// The public half. AES and HMAC keys have none.
+    pub fn public_key(&self) -> Option<&PublicKey> {
+        self.parts().0.public_key()
+    }
+
+    /// Signs a digest, or for Ed25519 a message.
+    pub fn sign(&self, scheme: Scheme, input: &[u8]) -> Result<Vec<u8>> {
+        self.run("sign", |key| key.sign(scheme, input))
+    }
+
+    /// The RSA private operation. With [`Padding::Raw`] it also signs an encoded block.
+    pub fn decrypt(&self, padding: Padding<'_>, ciphertext: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        self.run("decrypt", |key| key.decrypt(padding, ciphertext))
+    }
+
+    /// Signs a block that the caller has encoded to the width of the RSA modulus.
+    pub fn sign_block(&self, block: &[u8]) -> Result<Vec<u8>> {
+        self.run("sign", |key| Ok(key.decrypt(Padding::Raw, block)?.to_vec()))
+    }
+
+    /// ECDH or X25519.
+    pub fn derive(&self, peer: &PublicKey) -> Result<Zeroizing<Vec<u8>>> {
+        self.run("derive", |key| key.derive(peer))
+    }
+
+    fn parts(&self) -> (&PrivateKey, Class) {
+        match &self.0 {
+            Kind::Stored(key) => (key, Class::Stored),
+            Kind::Ordinary(key, class) => (key, *class),
+        }
+    }
+
+    fn run<T>(&self, name: &str, operation: impl FnOnce(&PrivateKey) -> Result<T>) -> Result<T> {
+        let (key, class) = self.parts();
+        operation(key).inspect(|_| record(class, name))
+    }
+}
+
+impl From<StoredKey> for Key {
+    fn from(key: StoredKey) -> Key {
+        Key(Kind::Stored(key))
+    }
+}
+
+/// Checks a signature in the TEE.
+pub fn verify(key: &PublicKey, scheme: Scheme, input: &[u8], signature: &[u8]) -> Result<bool> {
+    let valid = key.verify(tee()?, scheme, input, signature)?;
+    record(class_of(key), "verify");
+    Ok(valid)
+}
+
+/// The RSA public operation, in the TEE.
+pub fn encrypt(key: &PublicKey, padding: Padding<'_>, plaintext: &[u8]) -> Result<Vec<u8>> {
+    let ciphertext = key.encrypt(tee()?, padding, plaintext)?;
+    record(Class::Rsa, "encrypt");
+    Ok(ciphertext)
+}
+
+/// Has the TEE make an ordinary RSA key with the exponent 65537. Nothing is stored.
+pub fn generate_rsa(bits: u16) -> Result<PrivateKey> {
+    PrivateKey::generate_rsa(tee()?, bits).inspect(|_| record(Class::Rsa, "generate"))
+}
+
+/// Fills `buffer` from the TEE's generator.
+pub fn random(buffer: &mut [u8]) -> Result<()> {
+    if !buffer.is_empty() {
+        tee()?.random(buffer)?;
+        record(Class::Random, "random");
+    }
+    Ok(())
+}
+
+pub(crate) fn open_stored(uri: &str) -> Result<StoredKey> {
+    let key = tee()?.open_key(key_name(uri).unwrap_or(uri))?;
+    record(Class::Stored, "open");
+    Ok(key)
+}
+
+/// Refuses a stored key that is not of the kind that an operation takes.
+pub(crate) fn wrong_type(key: &StoredKey, wanted: &str) -> Error {
+    let info = key.info();
+    Error::new(
+        ErrorKind::Refused(Fault::WrongKeyType),
+        format!(
+            "key {} has the type {}, not {wanted}",
+            info.name, info.key_type
+        ),
+    )
+}
+
+fn class_of(key: &PublicKey) -> Class {
+    match key.key_type() {
+        KeyType::Rsa(_) => Class::Rsa,
+        _ => Class::Ec,
+    }
+}
