@@ -22,7 +22,7 @@ use teasel_descriptor::{Fault, Name, Ownership, wire};
 use self::cache::Cache;
 use self::disk::Disk;
 use self::format::{Record, SHARD_HEADER_LEN, Summary};
-use self::index::{Index, MAX_SHARD_LEN, Shard};
+use self::index::{Index, MAX_SHARD_LEN, Probe, Shard, probe};
 use crate::Result;
 use crate::memory::{Bytes, make_room, zeroed};
 
@@ -196,7 +196,10 @@ impl<S: Summary> Store<S> {
             {
                 Ok(object)
             }
-            (Ok(None), None) => zeroed(SHARD_HEADER_LEN + spare),
+            (Ok(None), None) => {
+                self.confirm_catalog(disk)?;
+                zeroed(SHARD_HEADER_LEN + spare)
+            }
             (Ok(_) | Err(Fault::StoreDamaged), _) => Err(self.surprise()),
             (Err(fault), _) => Err(fault),
         }
@@ -263,6 +266,16 @@ impl<S: Summary> Store<S> {
             .position(|shard| shard.has_leftover)
         {
             self.rewrite(disk, shard, None, None)?;
+        }
+        Ok(())
+    }
+
+    /// Checks, before a new object is made, that the store is still there. When OP-TEE has lost its
+    /// directory it starts another, and new objects overwrite the files of the old.
+    fn confirm_catalog(&mut self, disk: &impl Disk) -> Result<()> {
+        let was_there = self.index(disk)?.listed.is_some();
+        if was_there && !matches!(probe(disk, format::CATALOG_ID)?, Probe::Found(_)) {
+            return Err(self.surprise());
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use teasel_descriptor::{Fault, wire};
 
 use super::Store;
 use super::disk::Disk;
-use super::format::{CATALOG_ID, SINGLES, Single, Summary, VERSION};
+use super::format::{SINGLES, Single, Summary, VERSION};
 use super::index::{Probe, probe};
 use crate::Result;
 use crate::memory::{Bytes, encoded};
@@ -38,12 +38,7 @@ impl<S: Summary> Store<S> {
         single: Single,
         value: &impl Serialize,
     ) -> Result<()> {
-        // OP-TEE's directory may have gone since the index was built, and all objects with it.
-        if self.index(disk)?.listed.is_some()
-            && !matches!(probe(disk, CATALOG_ID)?, Probe::Found(_))
-        {
-            return Err(self.surprise());
-        }
+        self.confirm_catalog(disk)?;
         disk.write(&single.id(), &encoded(&(VERSION, value))?)?;
         self.exists = true;
         let index = self.index(disk)?;

@@ -1,0 +1,7 @@
+//! The vault TA.
+
+#![no_std]
+#![no_main]
+
+// The heap holds the index of a full store, the cache, a value and the largest shard.
+teasel_ta_optee::trusted_application!(Vault, VaultTa, heap_kib: 2048, stack_kib: 16);

@@ -1,0 +1,113 @@
+//! OP-TEE as the logic's platform.
+
+use core::cell::Cell;
+
+use teasel_descriptor::wire::ENTROPY_LEN;
+use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_ta_logic::platform::{Platform, Purpose, Shared};
+use teasel_ta_logic::{OwnedKey, Result};
+
+use crate::asymmetric::{self, LoadedKey};
+use crate::storage::{self, OpenObject};
+use crate::symmetric::Operation;
+use crate::{address, pseudo_ta, runtime, sys};
+
+#[derive(Default)]
+pub struct OpTee {
+    /// Kept, because the core makes an RSA signature each time it is asked.
+    measurement: Cell<Option<[u8; 32]>>,
+}
+
+impl Platform for OpTee {
+    const SOFTWARE: bool = false;
+
+    type Digest = Operation;
+    type Mac = Operation;
+    type Cipher = Operation;
+    type Gcm = Operation;
+    type Asymmetric = LoadedKey;
+    type Object = OpenObject;
+
+    fn digest(&self, hash: Hash) -> Result<Operation> {
+        Operation::digest(hash)
+    }
+
+    fn mac(&self, hash: Hash) -> Result<Operation> {
+        Operation::mac(hash)
+    }
+
+    fn cipher(&self, mode: Mode, direction: Direction) -> Result<Operation> {
+        Operation::cipher(mode, direction)
+    }
+
+    fn gcm(&self, direction: Direction) -> Result<Operation> {
+        Operation::aes(sys::TEE_ALG_AES_GCM, direction)
+    }
+
+    fn load_private(&self, key: &PrivateKey, purpose: Purpose) -> Result<LoadedKey> {
+        LoadedKey::private(key, purpose)
+    }
+
+    fn load_public(&self, key: &PublicKey) -> Result<LoadedKey> {
+        LoadedKey::public(key)
+    }
+
+    fn generate(&self, key_type: KeyType) -> Result<OwnedKey> {
+        asymmetric::generate(key_type)
+    }
+
+    fn add_entropy(&self, seed: &[u8; ENTROPY_LEN]) -> Result<()> {
+        pseudo_ta::add_entropy(seed)
+    }
+
+    fn await_reseed(&self) {
+        pseudo_ta::await_reseed();
+    }
+
+    fn random(&self, bytes: &mut [u8]) {
+        let len = bytes.len();
+        // SAFETY: the bytes are writable for their length.
+        unsafe { sys::TEE_GenerateRandom(address(&raw mut *bytes), len) }
+    }
+
+    fn open_object(&self, id: &[u8]) -> Result<Option<OpenObject>> {
+        storage::open(id)
+    }
+
+    fn write_object(&self, id: &[u8], content: &[u8]) -> Result<()> {
+        storage::write(id, content)
+    }
+
+    fn measurement(&self) -> Option<[u8; 32]> {
+        self.measurement
+            .update(|known| known.or_else(|| pseudo_ta::measure().ok()));
+        self.measurement.get()
+    }
+
+    fn heap_used(&self) -> usize {
+        runtime::heap_used()
+    }
+
+    fn copy_in(from: Shared, to: &mut [u8]) {
+        assert!(from.len() == to.len());
+        // SAFETY: the lengths are equal, and `to` is borrowed exclusively.
+        unsafe { copy(from.as_ptr().cast(), to.as_mut_ptr(), to.len()) }
+    }
+
+    fn copy_out(from: &[u8], to: Shared) {
+        assert!(from.len() == to.len());
+        // SAFETY: the lengths are equal, and atomics may be written through a shared reference.
+        unsafe { copy(from.as_ptr(), to.as_ptr().cast_mut().cast(), to.len()) }
+    }
+}
+
+/// Copies through libutee, where the compiler cannot see it. It could otherwise drop a copy and read
+/// shared memory again in its place.
+///
+/// # Safety
+///
+/// `from` is readable and `to` writable for `len` bytes.
+unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
+    // SAFETY: as the caller promises.
+    unsafe { sys::TEE_MemMove(to.cast(), from.cast(), len) };
+}

@@ -1,0 +1,119 @@
+//! Services of the core that are reached as pseudo-TAs: adding entropy, and measuring this TA.
+
+use teasel_descriptor::Fault;
+use teasel_ta_logic::{Result, zeroed};
+
+use crate::{address, header, outcome, sys};
+
+const SYSTEM: u128 = 0x3a2f8978_5dc0_11e8_9c2d_fa7ae01bbebc;
+const ADD_RNG_ENTROPY: u32 = 0;
+/// Fortuna deals events of up to 32 bytes to its 32 pools in turn, and reseeds at the first read
+/// after pool 0 has gained 64 bytes. Two rounds do that, wherever the turn stands.
+const EVENTS_FOR_RESEED: usize = 2 * 32;
+/// Fortuna then still waits this long after its last reseed, unless its clock is Linux's.
+const RESEED_INTERVAL_MS: u32 = 100;
+const CLOCK_FROM_LINUX: u32 = 100;
+
+const ATTESTATION: u128 = 0x39800861_182a_4720_9b67_2bcd622bc0b5;
+const HASH_TA_MEMORY: u32 = 2;
+/// A SHA-256 digest, then its signature by an RSA key of up to 4096 bits.
+const REPORT_LEN: usize = 32 + 512;
+
+struct Session(sys::TEE_TASessionHandle);
+
+pub fn add_entropy(seed: &[u8]) -> Result<()> {
+    let system = Session::open(SYSTEM, Fault::NoEntropy)?;
+    (0..EVENTS_FOR_RESEED)
+        .try_for_each(|_| system.invoke(ADD_RNG_ENTROPY, seed, None, Fault::NoEntropy))
+}
+
+pub fn await_reseed() {
+    let (name, mut level) = (c"gpd.tee.systemTime.protectionLevel", 0);
+    // SAFETY: the name is terminated, and the level is writable. On failure it stays zero.
+    unsafe {
+        sys::TEE_GetPropertyAsU32(
+            sys::TEE_PROPSET_TEE_IMPLEMENTATION,
+            name.as_ptr(),
+            &mut level,
+        )
+    };
+    if level != CLOCK_FROM_LINUX {
+        // SAFETY: it takes any time. Cancellation is masked, so it cannot end early.
+        unsafe { sys::TEE_Wait(RESEED_INTERVAL_MS + 1) };
+    }
+}
+
+/// The digest of this TA's code and constants as they are in memory.
+pub fn measure() -> Result<[u8; 32]> {
+    let mut report = zeroed(REPORT_LEN)?;
+    // The nonce matters only to the service's own signature, which is of no use here.
+    Session::open(ATTESTATION, Fault::Unsupported)?.invoke(
+        HASH_TA_MEMORY,
+        &[0],
+        Some(&mut report),
+        Fault::Internal,
+    )?;
+    report.first_chunk().copied().ok_or(Fault::Internal)
+}
+
+impl Session {
+    fn open(uuid: u128, otherwise: Fault) -> Result<Self> {
+        let (uuid, mut handle, mut origin) = (header::uuid(uuid), core::ptr::null_mut(), 0);
+        let mut params = [memref(&[]); 4];
+        // SAFETY: the types say that there are no parameters, and the outputs are writable.
+        let code = unsafe {
+            sys::TEE_OpenTASession(
+                &uuid,
+                sys::TEE_TIMEOUT_INFINITE,
+                0,
+                params.as_mut_ptr(),
+                &mut handle,
+                &mut origin,
+            )
+        };
+        outcome(code, otherwise).map(|()| Session(handle))
+    }
+
+    fn invoke(
+        &self,
+        command: u32,
+        input: &[u8],
+        output: Option<&mut [u8]>,
+        otherwise: Fault,
+    ) -> Result<()> {
+        let (mut params, mut types, mut origin) =
+            ([memref(input); 4], sys::TEE_PARAM_TYPE_MEMREF_INPUT, 0);
+        if let Some(output) = output {
+            params[1] = memref(&raw mut *output);
+            types |= sys::TEE_PARAM_TYPE_MEMREF_OUTPUT << 4;
+        }
+        // SAFETY: the types describe the parameters, whose buffers outlive the call.
+        let code = unsafe {
+            sys::TEE_InvokeTACommand(
+                self.0,
+                sys::TEE_TIMEOUT_INFINITE,
+                command,
+                types,
+                params.as_mut_ptr(),
+                &mut origin,
+            )
+        };
+        outcome(code, otherwise)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // SAFETY: the session is open, and is not used again.
+        unsafe { sys::TEE_CloseTASession(self.0) }
+    }
+}
+
+fn memref(bytes: *const [u8]) -> sys::TEE_Param {
+    sys::TEE_Param {
+        memref: sys::Memref {
+            buffer: address(bytes),
+            size: bytes.len(),
+        },
+    }
+}

@@ -1,0 +1,72 @@
+//! What Rust needs from its surroundings: a heap, and somewhere for a panic to go.
+
+use core::alloc::{GlobalAlloc, Layout};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+use crate::sys;
+
+/// OP-TEE's own hint, which unlike GlobalPlatform's is in every dev kit.
+const NO_FILL: u32 = 0x8000_0000;
+const MALLOC_ALIGNMENT: usize = 2 * size_of::<usize>();
+
+#[global_allocator]
+static HEAP: Heap = Heap {
+    used: AtomicUsize::new(0),
+};
+
+struct Heap {
+    used: AtomicUsize,
+}
+
+pub fn heap_used() -> usize {
+    HEAP.used.load(Relaxed)
+}
+
+// SAFETY: libutee's allocator gives distinct blocks with the alignment checked here, or null.
+unsafe impl GlobalAlloc for Heap {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        if layout.align() > MALLOC_ALIGNMENT {
+            return core::ptr::null_mut();
+        }
+        // SAFETY: any size may be asked for.
+        let block = unsafe { sys::TEE_Malloc(layout.size(), NO_FILL) };
+        if !block.is_null() {
+            self.used.fetch_add(layout.size(), Relaxed);
+        }
+        block.cast()
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        self.used.fetch_sub(layout.size(), Relaxed);
+        // SAFETY: the caller got the block from `alloc`.
+        unsafe { sys::TEE_Free(block.cast()) }
+    }
+}
+
+/// The message is not printed, because it could hold a secret. OP-TEE prints the call stack.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    die()
+}
+
+pub fn die() -> ! {
+    loop {
+        // SAFETY: it takes any code, and does not return.
+        unsafe { sys::TEE_Panic(sys::TEE_ERROR_GENERIC) }
+    }
+}
+
+/// The precompiled `core` and `alloc` refer to an unwinder, which is never reached.
+macro_rules! no_unwinder {
+    ($($name:ident)*) => {$(
+        #[unsafe(no_mangle)]
+        extern "C" fn $name() -> ! {
+            die()
+        }
+    )*};
+}
+
+no_unwinder!(rust_eh_personality _Unwind_Resume);
+#[cfg(target_arch = "arm")]
+no_unwinder!(__aeabi_unwind_cpp_pr0 __aeabi_unwind_cpp_pr1);

@@ -1,0 +1,342 @@
+//! Digests, MACs and ciphers.
+//!
+//! The logic keeps to the platform traits' preconditions. If it did not, libutee would panic the
+//! TA, so memory safety rests only on the pointers and lengths given here.
+
+use core::ffi::c_void;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+use sys::TEE_OperationMode::{TEE_MODE_DECRYPT, TEE_MODE_DIGEST, TEE_MODE_ENCRYPT, TEE_MODE_MAC};
+use teasel_descriptor::command::Tag;
+use teasel_descriptor::{Direction, Fault, Hash, Mode};
+use teasel_ta_logic::Result;
+use teasel_ta_logic::platform::{
+    CipherOperation, Data, DigestOperation, GcmOperation, Input, MacOperation,
+};
+
+use crate::object::{Attribute, Object, require_core_heap};
+use crate::{address, outcome, sys};
+
+/// An instance with more operations than this must leave some of the core's heap to others.
+const UNQUESTIONED_OPERATIONS: usize = 8;
+const CORE_HEAP_LEFT_KIB: usize = 24;
+
+static LIVE_OPERATIONS: AtomicUsize = AtomicUsize::new(0);
+
+/// A `TEE_OperationHandle`.
+pub struct Operation {
+    handle: sys::TEE_OperationHandle,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+struct Kind {
+    algorithm: u32,
+    mode: u32,
+    key_type: u32,
+    key_bits: usize,
+}
+
+impl Operation {
+    pub fn digest(hash: Hash) -> Result<Self> {
+        let (algorithm, ..) = identifiers(hash)?;
+        Self::allocate(Kind {
+            algorithm,
+            mode: TEE_MODE_DIGEST as u32,
+            key_type: 0,
+            key_bits: 0,
+        })
+    }
+
+    pub fn mac(hash: Hash) -> Result<Self> {
+        let (_, algorithm, key_type) = identifiers(hash)?;
+        Self::allocate(Kind {
+            algorithm,
+            mode: TEE_MODE_MAC as u32,
+            key_type,
+            key_bits: 8 * hash.block_len(),
+        })
+    }
+
+    pub fn cipher(mode: Mode, direction: Direction) -> Result<Self> {
+        let algorithm = match mode {
+            Mode::Ecb => sys::TEE_ALG_AES_ECB_NOPAD,
+            Mode::Cbc => sys::TEE_ALG_AES_CBC_NOPAD,
+            Mode::Ctr => sys::TEE_ALG_AES_CTR,
+            _ => return Err(Fault::Unsupported),
+        };
+        Self::aes(algorithm, direction)
+    }
+
+    pub fn aes(algorithm: u32, direction: Direction) -> Result<Self> {
+        let mode = match direction {
+            Direction::Encrypt => TEE_MODE_ENCRYPT,
+            Direction::Decrypt => TEE_MODE_DECRYPT,
+        };
+        Self::allocate(Kind {
+            algorithm,
+            mode: mode as u32,
+            key_type: sys::TEE_TYPE_AES,
+            key_bits: 256,
+        })
+    }
+
+    fn allocate(kind: Kind) -> Result<Self> {
+        if LIVE_OPERATIONS.load(Relaxed) >= UNQUESTIONED_OPERATIONS {
+            require_core_heap(CORE_HEAP_LEFT_KIB)?;
+        }
+        let mut handle = core::ptr::null_mut();
+        // SAFETY: the handle is writable.
+        let code = unsafe {
+            sys::TEE_AllocateOperation(&mut handle, kind.algorithm, kind.mode, kind.key_bits as u32)
+        };
+        outcome(code, Fault::Internal)?;
+        LIVE_OPERATIONS.fetch_add(1, Relaxed);
+        Ok(Operation { handle, kind })
+    }
+
+    fn load_key(&mut self, key: &[u8]) -> Result<()> {
+        let secret = Attribute::bytes(sys::TEE_ATTR_SECRET_VALUE, key);
+        let object = Object::with_attributes(self.kind.key_type, 8 * key.len(), &[secret])?;
+        // SAFETY: both handles are open, and the operation takes a copy of the key.
+        outcome(
+            unsafe { sys::TEE_SetOperationKey(self.handle, object.handle()) },
+            Fault::Internal,
+        )
+    }
+
+    /// Not for ciphers, whose copies would point into the original's key schedule.
+    fn duplicate(&self) -> Result<Self> {
+        let copy = Self::allocate(self.kind)?;
+        // SAFETY: both handles are open.
+        unsafe { sys::TEE_CopyOperation(copy.handle, self.handle) };
+        Ok(copy)
+    }
+}
+
+impl Drop for Operation {
+    fn drop(&mut self) {
+        LIVE_OPERATIONS.fetch_sub(1, Relaxed);
+        // SAFETY: the handle is open, and is not used again.
+        unsafe { sys::TEE_FreeOperation(self.handle) }
+    }
+}
+
+impl DigestOperation for Operation {
+    fn update(&mut self, input: Input) {
+        // SAFETY: the input is readable for its size.
+        unsafe { sys::TEE_DigestUpdate(self.handle, source(input), input.size()) }
+    }
+
+    fn finish(&mut self, last: Input, digest: &mut [u8]) {
+        let mut len = digest.len();
+        // SAFETY: the input is readable for its size, and the digest writable for `len`.
+        done(unsafe {
+            sys::TEE_DigestDoFinal(
+                self.handle,
+                source(last),
+                last.size(),
+                address(&raw mut *digest),
+                &mut len,
+            )
+        });
+    }
+
+    fn try_clone(&self) -> Result<Self> {
+        self.duplicate()
+    }
+}
+
+impl MacOperation for Operation {
+    fn set_key(&mut self, key: &[u8]) -> Result<()> {
+        self.load_key(key)
+    }
+
+    fn start(&mut self) {
+        // SAFETY: HMAC has no IV.
+        unsafe { sys::TEE_MACInit(self.handle, core::ptr::null(), 0) }
+    }
+
+    fn update(&mut self, input: Input) {
+        // SAFETY: the input is readable for its size.
+        unsafe { sys::TEE_MACUpdate(self.handle, source(input), input.size()) }
+    }
+
+    fn finish(&mut self, last: Input, mac: &mut [u8]) {
+        let mut len = mac.len();
+        // SAFETY: the input is readable for its size, and the MAC writable for `len`.
+        done(unsafe {
+            sys::TEE_MACComputeFinal(
+                self.handle,
+                source(last),
+                last.size(),
+                address(&raw mut *mac),
+                &mut len,
+            )
+        });
+    }
+
+    fn try_clone(&self) -> Result<Self> {
+        self.duplicate()
+    }
+}
+
+impl CipherOperation for Operation {
+    fn set_key(&mut self, key: &[u8]) -> Result<()> {
+        self.load_key(key)
+    }
+
+    fn run(&mut self, iv: &[u8], mut data: Data) {
+        let iv_address = if iv.is_empty() {
+            core::ptr::null()
+        } else {
+            iv.as_ptr()
+        };
+        let (from, to, mut len) = ends(&mut data);
+        // SAFETY: the IV is readable for its length, and the data's ends for `len`.
+        unsafe {
+            sys::TEE_CipherInit(self.handle, iv_address.cast(), iv.len());
+            done(sys::TEE_CipherDoFinal(self.handle, from, len, to, &mut len));
+        }
+    }
+}
+
+impl GcmOperation for Operation {
+    fn set_key(&mut self, key: &[u8]) -> Result<()> {
+        self.load_key(key)
+    }
+
+    fn start(&mut self, nonce: &[u8], tag_len: usize) -> Result<()> {
+        // SAFETY: the nonce is readable for its length. Only CCM needs the lengths in advance.
+        let code = unsafe {
+            sys::TEE_AEInit(
+                self.handle,
+                address(nonce),
+                nonce.len(),
+                8 * tag_len as u32,
+                0,
+                0,
+            )
+        };
+        outcome(code, Fault::Internal)
+    }
+
+    fn aad(&mut self, aad: &[u8]) {
+        if !aad.is_empty() {
+            // SAFETY: the data is readable for its length.
+            unsafe { sys::TEE_AEUpdateAAD(self.handle, address(aad), aad.len()) }
+        }
+    }
+
+    fn update(&mut self, mut data: Data) {
+        let (from, to, mut len) = ends(&mut data);
+        // SAFETY: the data's ends are good for `len`.
+        done(unsafe { sys::TEE_AEUpdate(self.handle, from, len, to, &mut len) });
+    }
+
+    fn make_tag(&mut self, mut last: Data) -> Tag {
+        let (from, to, mut len) = ends(&mut last);
+        let (mut tag, mut tag_len) = (Tag::default(), size_of::<Tag>());
+        // SAFETY: the data's ends are good for `len`, and the tag is writable for `tag_len`.
+        done(unsafe {
+            sys::TEE_AEEncryptFinal(
+                self.handle,
+                from,
+                len,
+                to,
+                &mut len,
+                tag.as_mut_ptr().cast(),
+                &mut tag_len,
+            )
+        });
+        tag
+    }
+
+    fn check_tag(&mut self, mut last: Data, tag: &[u8]) -> bool {
+        let (from, to, mut len) = ends(&mut last);
+        // SAFETY: the data's ends are good for `len`, and the tag is only read.
+        let code = unsafe {
+            sys::TEE_AEDecryptFinal(
+                self.handle,
+                from,
+                len,
+                to,
+                &mut len,
+                address(tag),
+                tag.len(),
+            )
+        };
+        if code != sys::TEE_SUCCESS {
+            // After a bad tag libutee leaves the operation active, and it could not start again.
+            // SAFETY: the handle is open.
+            unsafe { sys::TEE_ResetOperation(self.handle) };
+        }
+        code == sys::TEE_SUCCESS
+    }
+
+    fn try_clone(&self) -> Result<Self> {
+        self.duplicate()
+    }
+}
+
+/// The digest, its HMAC, and the type of that HMAC's key.
+fn identifiers(hash: Hash) -> Result<(u32, u32, u32)> {
+    Ok(match hash {
+        Hash::Sha1 => (
+            sys::TEE_ALG_SHA1,
+            sys::TEE_ALG_HMAC_SHA1,
+            sys::TEE_TYPE_HMAC_SHA1,
+        ),
+        Hash::Sha224 => (
+            sys::TEE_ALG_SHA224,
+            sys::TEE_ALG_HMAC_SHA224,
+            sys::TEE_TYPE_HMAC_SHA224,
+        ),
+        Hash::Sha256 => (
+            sys::TEE_ALG_SHA256,
+            sys::TEE_ALG_HMAC_SHA256,
+            sys::TEE_TYPE_HMAC_SHA256,
+        ),
+        Hash::Sha384 => (
+            sys::TEE_ALG_SHA384,
+            sys::TEE_ALG_HMAC_SHA384,
+            sys::TEE_TYPE_HMAC_SHA384,
+        ),
+        Hash::Sha512 => (
+            sys::TEE_ALG_SHA512,
+            sys::TEE_ALG_HMAC_SHA512,
+            sys::TEE_TYPE_HMAC_SHA512,
+        ),
+        _ => return Err(Fault::Unsupported),
+    })
+}
+
+fn source(input: Input) -> *const c_void {
+    match input {
+        Input::Private(bytes) => address(bytes),
+        Input::Shared(bytes) => address(bytes),
+    }
+}
+
+/// Where to read, where to write, and how much.
+fn ends(data: &mut Data) -> (*const c_void, *mut c_void, usize) {
+    match data {
+        Data::Private(bytes) => {
+            let (len, both) = (bytes.len(), address(&raw mut **bytes));
+            (both, both, len)
+        }
+        Data::Shared { input, output } => (
+            address(*input),
+            address(*output),
+            input.len().min(output.len()),
+        ),
+    }
+}
+
+/// The only error that these calls return is a short buffer, which would mean a wrong result.
+fn done(code: sys::TEE_Result) {
+    if code != sys::TEE_SUCCESS {
+        crate::runtime::die();
+    }
+}
