@@ -1,0 +1,148 @@
+//! Loaded keys of every public-key algorithm.
+
+use ed25519_dalek::{Signature, Signer, SigningKey, Verifier, VerifyingKey};
+use teasel_descriptor::{Fault, KeyType, PrivateKey, PublicKey};
+use teasel_ta_logic::platform::{AsymmetricOperation, Purpose};
+use teasel_ta_logic::{Bytes, OwnedKey, Result};
+use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
+use zeroize::Zeroizing;
+
+use super::ec::{self, Arithmetic};
+use super::rsa::{self, Rsa};
+use super::{Entropy, fill_random};
+
+pub struct Asymmetric {
+    key: Key,
+    entropy: Entropy,
+}
+
+enum Key {
+    Rsa(Rsa),
+    EcSign(&'static dyn Arithmetic, Bytes),
+    EcVerify(&'static dyn Arithmetic, Vec<u8>),
+    EcDerive(&'static dyn Arithmetic, Bytes),
+    Ed25519Sign(Box<SigningKey>),
+    Ed25519Verify([u8; 32]),
+    X25519(Zeroizing<[u8; 32]>),
+}
+
+impl Asymmetric {
+    pub(super) fn private(key: &PrivateKey, purpose: Purpose, entropy: Entropy) -> Result<Self> {
+        let key = match (*key, purpose) {
+            (PrivateKey::Rsa { n, e, d, crt }, Purpose::Rsa) => {
+                Key::Rsa(Rsa::private(n, e, d, crt)?)
+            }
+            (
+                PrivateKey::Ec {
+                    curve,
+                    scalar,
+                    point,
+                },
+                Purpose::Sign | Purpose::Derive,
+            ) => {
+                let arithmetic = ec::arithmetic(curve)?;
+                arithmetic.check(Some(scalar), point);
+                let scalar = Bytes::new(scalar.to_vec());
+                match purpose {
+                    Purpose::Sign => Key::EcSign(arithmetic, scalar),
+                    _ => Key::EcDerive(arithmetic, scalar),
+                }
+            }
+            (PrivateKey::Ed25519 { seed, public }, Purpose::Sign) => {
+                assert_eq!(public.len(), 32);
+                Key::Ed25519Sign(SigningKey::from_bytes(exactly(seed)).into())
+            }
+            (PrivateKey::X25519 { scalar, public }, Purpose::Derive) => {
+                assert_eq!(public.len(), 32);
+                Key::X25519(Zeroizing::new(*exactly(scalar)))
+            }
+            _ => panic!("the key does not fit {purpose:?}"),
+        };
+        Ok(Asymmetric { key, entropy })
+    }
+
+    pub(super) fn public(key: &PublicKey, entropy: Entropy) -> Result<Self> {
+        let key = match *key {
+            PublicKey::Rsa { n, e } => Key::Rsa(Rsa::public(n, e)),
+            PublicKey::Ec { curve, point } => {
+                let arithmetic = ec::arithmetic(curve)?;
+                arithmetic.check(None, point);
+                Key::EcVerify(arithmetic, point.to_vec())
+            }
+            PublicKey::Ed25519(public) => Key::Ed25519Verify(*exactly(public)),
+            PublicKey::X25519(_) => panic!("X25519 has no public operation"),
+        };
+        Ok(Asymmetric { key, entropy })
+    }
+}
+
+impl AsymmetricOperation for Asymmetric {
+    fn rsa(&mut self, block: &mut [u8]) -> Result<()> {
+        let Key::Rsa(key) = &self.key else {
+            panic!("the key was not loaded for RSA");
+        };
+        if key.is_private() {
+            self.entropy.require();
+        }
+        key.apply(block)
+    }
+
+    fn sign(&mut self, message: &[u8], signature: &mut [u8]) -> Result<()> {
+        self.entropy.require();
+        match &self.key {
+            Key::EcSign(arithmetic, scalar) => arithmetic.sign(scalar, message, signature)?,
+            Key::Ed25519Sign(key) => signature.copy_from_slice(&key.sign(message).to_bytes()),
+            _ => panic!("the key was not loaded for signing"),
+        }
+        Ok(())
+    }
+
+    fn verify(&mut self, message: &[u8], signature: &[u8]) -> Result<bool> {
+        Ok(match &self.key {
+            Key::EcVerify(arithmetic, point) => arithmetic.verify(point, message, signature),
+            Key::Ed25519Verify(public) => {
+                let signature = Signature::from_bytes(exactly(signature));
+                VerifyingKey::from_bytes(public)
+                    .and_then(|key| key.verify(message, &signature))
+                    .is_ok()
+            }
+            _ => panic!("the key was not loaded for verifying"),
+        })
+    }
+
+    fn derive(&mut self, peer: &[u8], secret: &mut [u8]) -> Result<()> {
+        self.entropy.require();
+        match &self.key {
+            Key::EcDerive(arithmetic, scalar) => arithmetic.derive(scalar, peer, secret),
+            Key::X25519(scalar) => {
+                secret.copy_from_slice(&x25519(**scalar, *exactly(peer)));
+                assert!(secret != [0; 32], "the peer is of low order");
+            }
+            _ => panic!("the key was not loaded for deriving"),
+        }
+        Ok(())
+    }
+}
+
+pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
+    let mut secret = Zeroizing::new([0; 32]);
+    fill_random(secret.as_mut());
+    match key_type {
+        KeyType::Rsa(bits) => rsa::generate(bits.into()),
+        KeyType::Ec(curve) => ec::arithmetic(curve)?.generate(curve),
+        KeyType::Ed25519 => OwnedKey::new(&PrivateKey::Ed25519 {
+            seed: secret.as_ref(),
+            public: SigningKey::from_bytes(&secret).verifying_key().as_bytes(),
+        }),
+        KeyType::X25519 => OwnedKey::new(&PrivateKey::X25519 {
+            scalar: secret.as_ref(),
+            public: &x25519(*secret, X25519_BASEPOINT_BYTES),
+        }),
+        KeyType::Aes(_) | KeyType::Hmac => panic!("{key_type} keys do not come in pairs"),
+        _ => Err(Fault::Unsupported),
+    }
+}
+
+fn exactly<const N: usize>(bytes: &[u8]) -> &[u8; N] {
+    bytes.try_into().expect("wrong length")
+}

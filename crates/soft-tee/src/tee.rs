@@ -1,0 +1,169 @@
+//! Instances and sessions, with the life cycle that OP-TEE gives them.
+
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use teasel_descriptor::{Fault, Ta};
+use teasel_ta_logic::{CipherTa, DigestTa, Entry, KeysTa, Param, SessionId, VaultTa};
+
+use crate::platform::Software;
+use crate::store::Store;
+use crate::{Login, heap};
+
+/// A TEE in software.
+pub struct SoftTee {
+    directory: Option<PathBuf>,
+    kept_alive: Mutex<HashMap<Ta, Arc<Instance>>>,
+}
+
+/// A session with a TA. Dropping it closes it.
+pub struct Session {
+    instance: Arc<Instance>,
+    id: SessionId,
+}
+
+/// Why a call failed.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum Failure {
+    /// The TA refused it.
+    Refused(Fault),
+    /// The instance has panicked, in this call or an earlier one. A new session gets a new one.
+    TargetDead,
+}
+
+impl SoftTee {
+    /// A TEE that stores in `directory`, which other processes may be using too.
+    pub fn in_directory(directory: PathBuf) -> SoftTee {
+        SoftTee {
+            directory: Some(directory),
+            ..SoftTee::in_memory()
+        }
+    }
+
+    /// A TEE whose storage lasts only as long as a TA's instance.
+    pub fn in_memory() -> SoftTee {
+        SoftTee {
+            directory: None,
+            kept_alive: Mutex::default(),
+        }
+    }
+
+    /// Opens a session, loading the TA if need be.
+    pub fn open_session(
+        &self,
+        ta: Ta,
+        login: Login,
+        params: &[Param; 4],
+    ) -> Result<Session, Failure> {
+        let instance = self.instance(ta);
+        let client = login.identity();
+        let id = instance.enter(|entry| entry.open_session(client, params))?;
+        Ok(Session { instance, id })
+    }
+
+    fn instance(&self, ta: Ta) -> Arc<Instance> {
+        if !ta.is_single_instance() {
+            return Instance::load(ta, Store::in_memory());
+        }
+        let mut kept_alive = lock(&self.kept_alive);
+        if let Some(instance) = kept_alive.get(&ta)
+            && lock(&instance.running).is_some()
+        {
+            return Arc::clone(instance);
+        }
+        let store = match &self.directory {
+            Some(directory) => Store::in_directory(directory, ta),
+            None => Store::in_memory(),
+        };
+        let instance = Instance::load(ta, store);
+        kept_alive.insert(ta, Arc::clone(&instance));
+        instance
+    }
+}
+
+impl Session {
+    /// Invokes a command. Values come back in `params` whatever the outcome.
+    pub fn invoke(&self, command: u32, params: &mut [Param; 4]) -> Result<(), Failure> {
+        self.instance
+            .enter(|entry| entry.invoke(self.id, command, params))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        // A dead instance has no sessions left to close.
+        let _ = self.instance.enter(|entry| {
+            entry.close_session(self.id);
+            Ok(())
+        });
+    }
+}
+
+struct Instance {
+    store: Arc<Mutex<Store>>,
+    /// `None` after a panic.
+    running: Mutex<Option<Running>>,
+}
+
+struct Running {
+    entry: Box<dyn Entry + Send>,
+    heap_held: isize,
+}
+
+impl Instance {
+    fn load(ta: Ta, store: Store) -> Arc<Instance> {
+        let store = Arc::new(Mutex::new(store));
+        let mut heap_held = 0;
+        let entry = heap::charged_to(&mut heap_held, || {
+            create(ta, Software::new(Arc::clone(&store)))
+        });
+        Arc::new(Instance {
+            store,
+            running: Mutex::new(Some(Running { entry, heap_held })),
+        })
+    }
+
+    /// Runs one entry point, alone in this instance and alone in its store.
+    fn enter<T>(
+        &self,
+        call: impl FnOnce(&mut dyn Entry) -> Result<T, Fault>,
+    ) -> Result<T, Failure> {
+        let mut running = lock(&self.running);
+        let Running { entry, heap_held } = running.as_mut().ok_or(Failure::TargetDead)?;
+        let changed_elsewhere = lock(&self.store).begin_call();
+        let outcome = heap::charged_to(heap_held, || {
+            catch_unwind(AssertUnwindSafe(|| {
+                if changed_elsewhere {
+                    entry.forget_storage();
+                }
+                call(entry.as_mut())
+            }))
+        });
+        lock(&self.store).end_call();
+        match outcome {
+            Ok(result) => result.map_err(Failure::Refused),
+            Err(_panic) => {
+                *running = None;
+                Err(Failure::TargetDead)
+            }
+        }
+    }
+}
+
+fn create(ta: Ta, platform: Software) -> Box<dyn Entry + Send> {
+    match ta {
+        Ta::Digest => Box::new(DigestTa::new(platform)),
+        Ta::Cipher => Box::new(CipherTa::new(platform)),
+        Ta::Keys => Box::new(KeysTa::new(platform)),
+        Ta::Vault => Box::new(VaultTa::new(platform)),
+        _ => unreachable!("the {} TA is not built in", ta.name()),
+    }
+}
+
+/// Ignores poisoning: an instance that panicked is thrown away with all that it touched.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
