@@ -1,0 +1,287 @@
+//! Builds each command, and learns from its reply.
+
+use teasel_descriptor::command::{self as c, CommandId as Id, GcmEnd, Step};
+use teasel_descriptor::fleet::{Envelope, WRAPPED_MAGIC};
+use teasel_descriptor::{Direction, KeyType, Mode, PrivateKey, Scheme, Ta, marker, wire};
+
+use crate::fields::{Fields, Learned};
+use crate::{Call, Flow, Slot, keys};
+
+/// A well-formed call, usually one that `ta` serves.
+pub fn any(ta: Ta, f: &mut Fields, learned: &Learned) -> Call {
+    let served: Vec<Id> = Id::ALL
+        .iter()
+        .copied()
+        .filter(|id| serves(ta, *id))
+        .collect();
+    let id = match f.below(16) {
+        15 => f.pick(Id::ALL),
+        // Little works in the keys TA until it holds a key.
+        0..8 if ta == Ta::Keys && learned.tokens.len() < 2 => Id::ImportKey,
+        _ => f.pick(&served),
+    };
+    build(id, ta == Ta::Keys, f, learned)
+}
+
+fn serves(ta: Ta, id: Id) -> bool {
+    match id {
+        Id::Status => true,
+        Id::CopyStream | Id::CloseStream => ta != Ta::Vault,
+        Id::Digest => matches!(ta, Ta::Digest | Ta::Keys),
+        Id::Cipher | Id::Gcm => matches!(ta, Ta::Cipher | Ta::Keys),
+        Id::Random => ta == Ta::Cipher,
+        Id::CheckStore => ta.is_single_instance(),
+        _ if id as u32 >= Id::StartSeal as u32 => ta == Ta::Vault,
+        _ => ta == Ta::Keys,
+    }
+}
+
+fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
+    let in_place = f.rarely(2);
+    match id {
+        Id::Status => Call::new(&c::Status),
+        Id::CopyStream => Call::new(&c::CopyStream(f.stream(learned))),
+        Id::CloseStream => Call::new(&c::CloseStream(f.stream(learned))),
+        Id::Digest => {
+            let step = step(f, learned, |f| c::DigestStart {
+                hash: f.hash(),
+                key: (stored || f.rarely(2)).then(|| f.secret_ref(stored, learned)),
+            });
+            Call::new(&c::Digest {
+                step,
+                finish: f.rarely(2),
+            })
+            .reading(f.bulk())
+        }
+        Id::Cipher => Call::new(&c::Cipher {
+            key: f.secret_ref(stored, learned),
+            mode: f.pick(&[Mode::Ecb, Mode::Cbc, Mode::Ctr]),
+            direction: f.direction(),
+            iv: [f.byte(); 16],
+        })
+        .transforming(f.bulk(), in_place),
+        Id::Gcm => Call::new(&gcm(stored, f, learned)).transforming(f.bulk(), in_place),
+        Id::Random => Call::new(&c::Random(f.number())),
+        Id::EncryptMessage => Call::new(&c::EncryptMessage {
+            key: f.token(learned),
+            aad: f.usually(0),
+        })
+        .transforming(f.bulk(), in_place),
+        Id::DecryptMessage => Call::new(&message(f, learned))
+            .transforming(f.learned(&learned.ciphertext).to_vec(), in_place),
+        Id::Reencrypt => Call::new(&c::Reencrypt {
+            source: message(f, learned),
+            destination: f.token(learned),
+        })
+        .transforming(f.learned(&learned.ciphertext).to_vec(), in_place),
+
+        Id::Sign => {
+            let (scheme, digest) = f.scheme();
+            Call::new(&c::Sign {
+                key: f.key_ref(learned),
+                scheme,
+                digest,
+            })
+            .reading(signed(scheme, f))
+        }
+        Id::Verify => {
+            let (scheme, digest) = f.scheme();
+            let signature = f.learned(&learned.block);
+            Call::new(&c::Verify {
+                key: f.public_key(),
+                scheme,
+                digest,
+                signature,
+            })
+            .reading(signed(scheme, f))
+        }
+        Id::Encrypt => Call::new(&c::Encrypt {
+            key: f.public_key(),
+            padding: f.padding(),
+            plaintext: f.bytes(),
+        }),
+        Id::Decrypt => Call::new(&c::Decrypt {
+            key: f.key_ref(learned),
+            padding: f.padding(),
+            ciphertext: if f.rarely(2) {
+                f.usually(128)
+            } else {
+                &learned.block
+            },
+        }),
+        Id::Derive => Call::new(&c::Derive {
+            key: f.key_ref(learned),
+            peer: f.public_key(),
+        }),
+        Id::GenerateRsa => {
+            let bits = if f.rarely(16) {
+                1024
+            } else {
+                f.number() as u16
+            };
+            Call::new(&c::GenerateRsa { bits })
+        }
+
+        Id::CreateKey => {
+            let key_type = f.key_type();
+            Call::new(&c::CreateKey {
+                new: f.new_key(key_type.uses()),
+                key_type,
+            })
+        }
+        Id::ImportKey => {
+            let key = f.private_key();
+            Call::new(&c::ImportKey {
+                new: f.new_key(type_like(&key).uses()),
+                key,
+            })
+        }
+        Id::OpenKey if f.rarely(2) => {
+            Call::new(&c::OpenKey::ById(marker::id_prefix(&f.token(learned).id)))
+        }
+        Id::OpenKey => Call::new(&c::OpenKey::ByName(f.name())),
+        Id::ListKeys => Call::new(&c::ListKeys { after: f.after() }),
+        Id::DeleteKey => Call::new(&c::DeleteKey(f.name())),
+        Id::CheckStore => Call::new(&c::CheckStore),
+
+        Id::Enrol => Call::new(&c::Enrol),
+        Id::Attest => Call::new(&c::Attest {
+            key: f.rarely(2).then(|| f.token(learned)),
+            nonce: f.bytes(),
+        }),
+        Id::PinSender => Call::new(&c::PinSender(f.learned(keys::EC_POINT))),
+        Id::Provision => Call::new(&c::Provision(&wrapped_key(f))),
+
+        Id::StartSeal => Call::new(&c::StartSeal),
+        Id::SealSegment => {
+            Call::new(&c::SealSegment(segment(f, learned))).transforming(f.bulk(), in_place)
+        }
+        Id::UnsealSegment => Call::new(&c::UnsealSegment {
+            segment: segment(f, learned),
+            tag: learned.tag,
+        })
+        .transforming(f.learned(&learned.ciphertext).to_vec(), in_place),
+        Id::PutSecret => Call::new(&c::PutSecret {
+            name: f.name(),
+            ownership: f.rarely(2).then(|| f.ownership()),
+        })
+        .reading(f.bulk()),
+        Id::GetSecret => {
+            let mut call = Call::new(&c::GetSecret(f.name()));
+            call.slots[3] = Slot::Memory(Flow::Out, f.bulk());
+            call
+        }
+        Id::DeleteSecret => Call::new(&c::DeleteSecret(f.name())),
+        Id::ListSecrets => Call::new(&c::ListSecrets { after: f.after() }),
+    }
+}
+
+/// Keeps what later requests can use from a successful call.
+pub fn learn(call: &Call, learned: &mut Learned) {
+    match Id::from_number(call.command).expect("an unknown command succeeded") {
+        Id::CopyStream => learned.streams.push(call.reply::<c::CopyStream>()),
+        Id::Digest => {
+            if let c::Progress::Open(stream) = call.reply::<c::Digest>() {
+                learned.streams.push(stream);
+            }
+        }
+        Id::Gcm => match call.reply::<c::Gcm>() {
+            c::GcmReply::Open(stream) => learned.streams.push(stream),
+            c::GcmReply::Tag(tag) => learned.tag = tag,
+            c::GcmReply::Authentic(_) => {}
+        },
+        Id::EncryptMessage | Id::Reencrypt => {
+            learned.message_seal = Some(call.reply::<c::EncryptMessage>());
+            learned.ciphertext = call.output().to_vec();
+        }
+        Id::Sign | Id::Encrypt => learned.block = call.reply::<c::Sign>().to_vec(),
+        Id::CreateKey | Id::ImportKey | Id::OpenKey => {
+            learned.tokens.push(call.reply::<c::OpenKey>().token)
+        }
+        Id::StartSeal => learned.seal_header = call.reply::<c::StartSeal>().to_vec(),
+        Id::SealSegment => {
+            learned.tag = call.reply::<c::SealSegment>();
+            learned.ciphertext = call.output().to_vec();
+        }
+        _ => {}
+    }
+}
+
+fn step<T>(f: &mut Fields, learned: &Learned, start: impl FnOnce(&mut Fields) -> T) -> Step<T> {
+    if f.rarely(2) {
+        Step::Continue(f.stream(learned))
+    } else {
+        Step::Start(start(f))
+    }
+}
+
+fn gcm<'l>(stored: bool, f: &mut Fields, learned: &'l Learned) -> c::Gcm<'l> {
+    let step = step(f, learned, |f| {
+        let direction = f.direction();
+        c::GcmStart {
+            key: f.secret_ref(stored, learned),
+            direction,
+            nonce: f.usually(12),
+            tag_len: match direction {
+                Direction::Encrypt => f.pick(&[16, 16, 16, 12]),
+                Direction::Decrypt => f.pick(&[16, 16, 16, 12, 11, 17, 0]),
+            },
+        }
+    });
+    let tag = f.learned(&learned.tag);
+    c::Gcm {
+        step,
+        aad: f.usually(0),
+        end: f.pick(&[GcmEnd::More, GcmEnd::MakeTag, GcmEnd::CheckTag(tag)]),
+    }
+}
+
+fn message(f: &mut Fields, learned: &Learned) -> c::DecryptMessage<'static> {
+    c::DecryptMessage {
+        key: f.token(learned),
+        aad: f.usually(0),
+        seal: learned.message_seal.unwrap_or(c::MessageSeal {
+            nonce: [0; 12],
+            tag: learned.tag,
+        }),
+    }
+}
+
+fn signed(scheme: Scheme, f: &mut Fields) -> Vec<u8> {
+    if scheme == Scheme::Ed25519 {
+        f.bulk()
+    } else {
+        Vec::new()
+    }
+}
+
+fn segment<'l>(f: &mut Fields, learned: &'l Learned) -> c::Segment<'l> {
+    c::Segment {
+        header: f.learned(&learned.seal_header),
+        index: f.pick(&[0, 0, 1, u64::MAX]),
+    }
+}
+
+/// Well formed, but never authentic.
+fn wrapped_key(f: &mut Fields) -> Vec<u8> {
+    let envelope = Envelope {
+        sender: f.rarely(2).then(|| f.learned(keys::EC_POINT)),
+        enc: f.learned(keys::EC_POINT),
+        ciphertext: f.bytes(),
+    };
+    let mut encoded = vec![0; wire::encoded_len(&envelope).expect("envelopes encode")];
+    wire::encode(&envelope, &mut encoded).expect("there is room");
+    [WRAPPED_MAGIC, &encoded[..]].concat()
+}
+
+/// A type with the same uses as `key`.
+fn type_like(key: &PrivateKey) -> KeyType {
+    match key {
+        PrivateKey::Rsa { .. } => KeyType::Rsa(0),
+        PrivateKey::Ec { curve, .. } => KeyType::Ec(*curve),
+        PrivateKey::Ed25519 { .. } => KeyType::Ed25519,
+        PrivateKey::X25519 { .. } => KeyType::X25519,
+        PrivateKey::Aes(_) => KeyType::Aes(0),
+        PrivateKey::Hmac(_) => KeyType::Hmac,
+    }
+}
