@@ -106,6 +106,15 @@ pub fn set(name: &str, value: &str) -> Result<()> {
     state().set(name, value)
 }
 
+/// Applies a configuration key for a module that must load whatever its value. A bad one fails
+/// every operation that needs the TEE, as a bad variable does.
+pub fn configure(name: &str, value: &str) {
+    let mut state = state();
+    if let Err(error) = state.set(name, value) {
+        state.reject(format!("{error} (from OpenSSL's configuration)"));
+    }
+}
+
 /// Applies the `TEASEL_*` variables. Each fixes its setting for the life of the process.
 ///
 /// OpenSSL carries on in software when a module fails to load, so a bad variable does not fail
@@ -156,7 +165,7 @@ static CURRENT_TEE: AtomicUsize = AtomicUsize::new(NO_TEE);
 struct State {
     config: Config,
     fixed: [bool; ALL.len()],
-    bad_variable: Option<String>,
+    bad_value: Option<String>,
 }
 
 fn state() -> std::sync::MutexGuard<'static, State> {
@@ -196,14 +205,18 @@ impl State {
                 // Nobody knows what was meant to stay local, so nothing may quietly do so.
                 LOCAL.store(0, Ordering::Relaxed);
             }
-            self.bad_variable = Some(format!("{error} (from the variable TEASEL_{name})"));
-            CURRENT_TEE.store(NO_TEE, Ordering::Release);
+            self.reject(format!("{error} (from the variable TEASEL_{name})"));
         }
         self.fixed[index] = true;
     }
 
+    fn reject(&mut self, message: String) {
+        self.bad_value = Some(message);
+        CURRENT_TEE.store(NO_TEE, Ordering::Release);
+    }
+
     fn select_tee(&self) -> Result<&'static Tee> {
-        if let Some(message) = &self.bad_variable {
+        if let Some(message) = &self.bad_value {
             return Err(Error::new(ErrorKind::Setting, message));
         }
         let wanted = &self.config;

@@ -1,0 +1,224 @@
+//! The few ordinary libcrypto calls that the provider makes.
+
+use std::ffi::{CStr, CString, c_int, c_long, c_void};
+use std::ptr::{self, NonNull};
+
+use gp_transport::Hash;
+use zeroize::Zeroizing;
+
+use super::buffer::input;
+use super::queue::quietly;
+use super::sys::{self, Raw};
+use super::{Callback, Params, builtin};
+use crate::error::{Error, Result, check};
+
+/// An `OSSL_LIB_CTX`.
+#[derive(Clone, Copy)]
+pub struct Library(pub(super) Raw);
+
+/// A digest algorithm, of any provider.
+pub struct DigestType(Owned);
+
+/// A running digest, of any provider.
+pub struct Hasher(Owned);
+
+/// A private key as the default provider decodes it.
+pub struct DecodedKey(Owned);
+
+struct Owned(NonNull<c_void>, unsafe extern "C" fn(Raw));
+
+impl DigestType {
+    /// The digest of this name that `query` chooses in `library`.
+    pub fn fetch(library: Library, name: &CStr, query: Option<&CStr>) -> Result<DigestType> {
+        let query = query.map_or(ptr::null(), CStr::as_ptr);
+        // SAFETY: the context and the strings are live.
+        let algorithm = unsafe { sys::EVP_MD_fetch(library.0, name.as_ptr(), query) };
+        Owned::new(algorithm, sys::EVP_MD_free).map(DigestType)
+    }
+
+    /// The default provider's digest of this name.
+    pub fn named(name: &CStr) -> Result<DigestType> {
+        DigestType::fetch(builtin::library()?, name, None)
+    }
+
+    /// Whether `name` is one of its names.
+    pub fn is(&self, name: &CStr) -> bool {
+        // SAFETY: both are live.
+        unsafe { sys::EVP_MD_is_a(self.0.raw(), name.as_ptr()) == 1 }
+    }
+
+    /// The same algorithm in the TEE, if it is there.
+    pub fn hash(&self) -> Option<Hash> {
+        let known = [
+            (c"SHA2-256", Hash::Sha256),
+            (c"SHA2-384", Hash::Sha384),
+            (c"SHA2-512", Hash::Sha512),
+            (c"SHA2-224", Hash::Sha224),
+            (c"SHA1", Hash::Sha1),
+        ];
+        known
+            .into_iter()
+            .find_map(|(name, hash)| self.is(name).then_some(hash))
+    }
+
+    /// Bytes in a digest.
+    pub fn digest_len(&self) -> usize {
+        // SAFETY: the algorithm is live.
+        usize::try_from(unsafe { sys::EVP_MD_get_size(self.0.raw()) }).unwrap_or(0)
+    }
+
+    /// The content of its object identifier; empty if it has none.
+    pub fn identifier(&self) -> Result<&[u8]> {
+        // SAFETY: objects found by number are static, and both accessors take null.
+        unsafe {
+            let object = sys::OBJ_nid2obj(sys::EVP_MD_get_type(self.0.raw()));
+            input(sys::OBJ_get0_data(object), sys::OBJ_length(object))
+        }
+    }
+}
+
+impl Hasher {
+    /// Starts a digest.
+    pub fn new(algorithm: &DigestType) -> Result<Hasher> {
+        let hasher = Hasher::empty()?;
+        // SAFETY: both are live, and the context takes its own reference to the algorithm.
+        check(unsafe { sys::EVP_DigestInit_ex2(hasher.0.raw(), algorithm.0.raw(), ptr::null()) })?;
+        Ok(hasher)
+    }
+
+    /// Feeds input.
+    pub fn update(&mut self, data: &[u8]) -> Result<()> {
+        // SAFETY: both are live.
+        check(unsafe { sys::EVP_DigestUpdate(self.0.raw(), data.as_ptr(), data.len()) })
+    }
+
+    /// The digest.
+    pub fn finish(self) -> Result<Vec<u8>> {
+        let (mut digest, mut len) = (vec![0; sys::EVP_MAX_MD_SIZE], 0);
+        // SAFETY: there is room for the longest digest.
+        check(unsafe { sys::EVP_DigestFinal_ex(self.0.raw(), digest.as_mut_ptr(), &mut len) })?;
+        digest.truncate(len as usize);
+        Ok(digest)
+    }
+
+    /// An independent digest in the same state.
+    pub fn try_clone(&self) -> Result<Hasher> {
+        let copy = Hasher::empty()?;
+        // SAFETY: both are live.
+        check(unsafe { sys::EVP_MD_CTX_copy_ex(copy.0.raw(), self.0.raw()) })?;
+        Ok(copy)
+    }
+
+    fn empty() -> Result<Hasher> {
+        // SAFETY: no precondition.
+        Owned::new(unsafe { sys::EVP_MD_CTX_new() }, sys::EVP_MD_CTX_free).map(Hasher)
+    }
+}
+
+impl DecodedKey {
+    /// Reads any unencrypted private key that OpenSSL would. Anything else gives `None`.
+    pub fn from_der(der: &[u8]) -> Result<Option<DecodedKey>> {
+        let (library, len) = (
+            builtin::library()?,
+            c_long::try_from(der.len()).unwrap_or(0),
+        );
+        // SAFETY: no more than the slice is read.
+        let key = quietly(|| unsafe {
+            sys::d2i_AutoPrivateKey_ex(
+                ptr::null_mut(),
+                &mut der.as_ptr(),
+                len,
+                library.0,
+                ptr::null(),
+            )
+        });
+        Ok(Owned::new(key, sys::EVP_PKEY_free).ok().map(DecodedKey))
+    }
+
+    /// Whether `name` is a name of its type.
+    pub fn is(&self, name: &CStr) -> bool {
+        // SAFETY: both are live.
+        unsafe { sys::EVP_PKEY_is_a(self.0.raw(), name.as_ptr()) == 1 }
+    }
+
+    /// Passes all its parts to `callback`.
+    pub fn export(&self, callback: Callback<'_>) -> Result<()> {
+        let (
+            all,
+            Callback {
+                function, argument, ..
+            },
+        ) = (sys::OSSL_KEYMGMT_SELECT_ALL, callback);
+        // SAFETY: the key and the callback are live.
+        check(unsafe { sys::EVP_PKEY_export(self.0.raw(), all, function, argument) })
+    }
+}
+
+/// Fills `output` from the default provider's key derivation function of this name.
+pub fn derive_key(name: &CStr, params: Params<'_>, output: &mut [u8]) -> Result<()> {
+    let library = builtin::library()?;
+    // SAFETY: each object is checked before use, and the output has that length.
+    unsafe {
+        let algorithm = sys::EVP_KDF_fetch(library.0, name.as_ptr(), ptr::null());
+        let algorithm = Owned::new(algorithm, sys::EVP_KDF_free)?;
+        let context = Owned::new(sys::EVP_KDF_CTX_new(algorithm.raw()), sys::EVP_KDF_CTX_free)?;
+        check(sys::EVP_KDF_derive(
+            context.raw(),
+            output.as_mut_ptr(),
+            output.len(),
+            params.as_ptr(),
+        ))
+    }
+}
+
+/// Fills `output` from the default provider's generator, at no cost in TEE calls.
+pub fn local_random(output: &mut [u8]) -> Result<()> {
+    let library = builtin::library()?;
+    // SAFETY: the output has that length.
+    check(unsafe { sys::RAND_priv_bytes_ex(library.0, output.as_mut_ptr(), output.len(), 0) })
+}
+
+/// The label and content of the first PEM block in `text`, exactly as OpenSSL reads it.
+pub fn read_pem(text: &[u8]) -> Option<(CString, Zeroizing<Vec<u8>>)> {
+    let (mut label, mut headers) = (ptr::null_mut(), ptr::null_mut());
+    let (mut data, mut len) = (ptr::null_mut(), 0);
+    // SAFETY: the stream does not outlive the text. Success gives three allocations of ours.
+    quietly(|| unsafe {
+        let bio = sys::BIO_new_mem_buf(text.as_ptr(), c_int::try_from(text.len()).ok()?);
+        let bio = Owned::new(bio, sys::BIO_vfree).ok()?;
+        check(sys::PEM_read_bio(
+            bio.raw(),
+            &mut label,
+            &mut headers,
+            &mut data,
+            &mut len,
+        ))
+        .ok()?;
+        let content = input(data, len as usize).map(|data| Zeroizing::new(data.to_vec()));
+        let block = content
+            .ok()
+            .map(|content| (CStr::from_ptr(label).to_owned(), content));
+        for (allocation, secret_len) in [(label.cast(), 0), (headers.cast(), 0), (data.cast(), len)]
+        {
+            sys::CRYPTO_clear_free(allocation, secret_len as usize, c"".as_ptr(), 0);
+        }
+        block
+    })
+}
+
+impl Owned {
+    fn new(pointer: Raw, free: unsafe extern "C" fn(Raw)) -> Result<Owned> {
+        Ok(Owned(NonNull::new(pointer).ok_or(Error::Reported)?, free))
+    }
+
+    fn raw(&self) -> Raw {
+        self.0.as_ptr()
+    }
+}
+
+impl Drop for Owned {
+    fn drop(&mut self) {
+        // SAFETY: we own the object, and this is its destructor.
+        unsafe { self.1(self.raw()) }
+    }
+}

@@ -1,0 +1,153 @@
+//! What the program's OpenSSL does for us.
+
+use std::ffi::{CStr, c_char, c_int};
+use std::marker::PhantomData;
+use std::ptr;
+use std::sync::OnceLock;
+
+use super::evp::Library;
+use super::slot::{self, Slot};
+use super::sys::{self, Dispatch, Param, Raw};
+use crate::error::{Error, Result, check, invalid};
+
+/// The library context that loaded the provider. OpenSSL keeps it for as long as any of our objects.
+#[derive(Clone, Copy)]
+pub struct Host {
+    handle: Raw,
+    library: Library,
+    core: &'static Core,
+}
+
+/// A stream that OpenSSL lends for one call.
+pub struct Bio<'a>(Raw, PhantomData<&'a mut ()>);
+
+struct Core {
+    get_params: <slot::core_get_params as Slot>::Function,
+    get_library: <slot::core_get_libctx as Slot>::Function,
+    read: <slot::BIO_read_ex as Slot>::Function,
+    read_line: <slot::BIO_gets as Slot>::Function,
+    write: <slot::BIO_write_ex as Slot>::Function,
+}
+
+/// The same for every library context, as they all belong to the libcrypto that we are linked to.
+static CORE: OnceLock<Option<Core>> = OnceLock::new();
+
+impl Host {
+    /// # Safety
+    /// Both arguments are those of `OSSL_provider_init`.
+    pub(super) unsafe fn new(handle: Raw, table: *const Dispatch) -> Result<Host> {
+        // SAFETY: it is the core's table.
+        let theirs = unsafe { Dispatch::find::<slot::CRYPTO_secure_allocated>(table) };
+        let ours: unsafe extern "C" fn(Raw) -> c_int = sys::CRYPTO_secure_allocated;
+        if !theirs.is_some_and(|theirs| ptr::fn_addr_eq(theirs, ours)) {
+            return Err(invalid(
+                "the program has its own copy of OpenSSL, not libcrypto.so.3",
+            ));
+        }
+        // SAFETY: it is the core's table.
+        CORE.get_or_init(|| unsafe {
+            Some(Core {
+                get_params: Dispatch::find::<slot::core_get_params>(table)?,
+                get_library: Dispatch::find::<slot::core_get_libctx>(table)?,
+                read: Dispatch::find::<slot::BIO_read_ex>(table)?,
+                read_line: Dispatch::find::<slot::BIO_gets>(table)?,
+                write: Dispatch::find::<slot::BIO_write_ex>(table)?,
+            })
+        });
+        let core = core()?;
+        // SAFETY: within one libcrypto, the core's context is an OSSL_LIB_CTX.
+        let library = Library(unsafe { (core.get_library)(handle) });
+        Ok(Host {
+            handle,
+            library,
+            core,
+        })
+    }
+
+    /// The program's library context, with its providers and default properties.
+    pub fn library(self) -> Library {
+        self.library
+    }
+
+    /// The value of a key in the provider's section of the configuration.
+    pub fn configured(self, name: &CStr) -> Result<Option<String>> {
+        let mut value: *const c_char = ptr::null();
+        let mut query = [
+            Param::new(name, sys::OSSL_PARAM_UTF8_PTR, (&raw mut value).cast(), 0),
+            Param::END,
+        ];
+        // SAFETY: the list is terminated, and the answer is null or a string of the core's.
+        unsafe {
+            check((self.core.get_params)(self.handle, query.as_mut_ptr()))?;
+            Ok((!value.is_null()).then(|| CStr::from_ptr(value).to_string_lossy().into_owned()))
+        }
+    }
+
+    /// Has OpenSSL ask every provider for its algorithms of `operation`, and note them.
+    pub fn survey(self, operation: c_int) {
+        unsafe extern "C" fn ignore(_: Raw, _: Raw) {}
+        let visit_all = match operation {
+            sys::OSSL_OP_DIGEST => sys::EVP_MD_do_all_provided,
+            sys::OSSL_OP_CIPHER => sys::EVP_CIPHER_do_all_provided,
+            sys::OSSL_OP_MAC => sys::EVP_MAC_do_all_provided,
+            sys::OSSL_OP_RAND => sys::EVP_RAND_do_all_provided,
+            sys::OSSL_OP_KEYMGMT => sys::EVP_KEYMGMT_do_all_provided,
+            sys::OSSL_OP_KEYEXCH => sys::EVP_KEYEXCH_do_all_provided,
+            sys::OSSL_OP_SIGNATURE => sys::EVP_SIGNATURE_do_all_provided,
+            sys::OSSL_OP_ASYM_CIPHER => sys::EVP_ASYM_CIPHER_do_all_provided,
+            sys::OSSL_OP_ENCODER => sys::OSSL_ENCODER_do_all_provided,
+            sys::OSSL_OP_DECODER => sys::OSSL_DECODER_do_all_provided,
+            _ => return,
+        };
+        // SAFETY: the context is live, and OpenSSL holds no lock while it queries a provider.
+        super::queue::quietly(|| unsafe { visit_all(self.library.0, ignore, ptr::null_mut()) });
+    }
+}
+
+impl Bio<'_> {
+    /// # Safety
+    /// `raw` is an `OSSL_CORE_BIO` that outlives the result.
+    pub(super) unsafe fn new(raw: Raw) -> Self {
+        Bio(raw, PhantomData)
+    }
+
+    pub(super) fn as_ptr(&mut self) -> Raw {
+        self.0
+    }
+
+    /// Fills `buffer`. Returns false if the stream ends first.
+    pub fn read_exact(&mut self, mut buffer: &mut [u8]) -> Result<bool> {
+        while !buffer.is_empty() {
+            let mut len = 0;
+            // SAFETY: the buffer has that length.
+            if unsafe { (core()?.read)(self.0, buffer.as_mut_ptr(), buffer.len(), &mut len) } != 1 {
+                return Ok(false);
+            }
+            buffer = &mut buffer[len..];
+        }
+        Ok(true)
+    }
+
+    /// Reads a line, or as much of it as fits. The result is empty at the stream's end.
+    pub fn read_line<'b>(&mut self, buffer: &'b mut [u8; 256]) -> Result<&'b [u8]> {
+        // SAFETY: the buffer has that length.
+        let len = unsafe { (core()?.read_line)(self.0, buffer.as_mut_ptr(), 256) };
+        Ok(&buffer[..usize::try_from(len).unwrap_or(0)])
+    }
+
+    /// Writes all of `data`.
+    pub fn write(&mut self, mut data: &[u8]) -> Result<()> {
+        while !data.is_empty() {
+            let mut len = 0;
+            // SAFETY: the data has that length.
+            check(unsafe { (core()?.write)(self.0, data.as_ptr(), data.len(), &mut len) })?;
+            data = &data[len..];
+        }
+        Ok(())
+    }
+}
+
+fn core() -> Result<&'static Core, Error> {
+    let core = CORE.get().and_then(Option::as_ref);
+    core.ok_or_else(|| invalid("this OpenSSL lacks functions that providers need"))
+}

@@ -1,0 +1,232 @@
+//! Reads provider key files, and the reference files made for the engine.
+//!
+//! OpenSSL tries the decoders that it heard of last first, and [`crate::provider`] makes those
+//! ours. Input that is not ours is passed over without a word, for the next decoder.
+
+use std::ffi::c_int;
+use std::mem;
+
+use gp_transport::{PublicKey, marker};
+use teasel_keyfile::provider::{KeyFile, LABEL};
+use zeroize::Zeroizing;
+
+use super::key::Key;
+use super::kind::{Kind, each_kind};
+use super::stored::Stored;
+use crate::error::{Result, invalid};
+use crate::ffi::entry::{Handle, Opaque, entry, frees};
+use crate::ffi::evp::{DecodedKey, read_pem};
+use crate::ffi::sys::{self, OSSL_KEYMGMT_SELECT_ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY};
+use crate::ffi::{Algorithms, Bio, Callback, Functions, ParamList, names};
+
+/// A DER decoder, for one kind of key.
+struct Decoder(Kind);
+
+/// The PEM decoder.
+struct Unarmor;
+
+impl Handle for Decoder {}
+impl Handle for Unarmor {}
+
+/// What a file of ours holds.
+enum Found {
+    ProviderKey(KeyFile, PublicKey),
+    Reference(DecodedKey),
+}
+
+/// Well above any key file of ours.
+const FILE_LEN: usize = 16 * 1024;
+const SEQUENCE: u8 = 0x30;
+/// Replaces the outer tag of what our PEM decoder passes on. A property query can rank OpenSSL's
+/// DER decoders before ours, and they must not understand a reference file.
+const CLAIMED: u8 = 0xf0;
+
+macro_rules! of_kind {
+    ($kind:expr) => {
+        (
+            $kind,
+            entry!(decoder_newctx, |_: Opaque| Ok(Decoder($kind))),
+        )
+    };
+}
+
+pub fn algorithms() -> Algorithms {
+    let from_pem =
+        [
+            entry!(decoder_newctx, |_: Opaque| Ok(Unarmor)),
+            frees!(decoder_freectx, Unarmor),
+            entry!(
+                decoder_decode,
+                |_: Opaque, input: Bio, _: c_int, next: Callback, _: Opaque, _: Opaque| {
+                    unarmor(input, next)
+                }
+            ),
+        ];
+    let from_der =
+        [
+            frees!(decoder_freectx, Decoder),
+            entry!(decoder_does_selection, |_: Opaque, selection: c_int| {
+                Ok(selection == 0 || selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY != 0)
+            }),
+            entry!(
+                decoder_decode,
+                |own: &Decoder, input: Bio, _: c_int, next: Callback, _: Opaque, _: Opaque| {
+                    own.decode(input, next)
+                }
+            ),
+            entry!(
+                decoder_export_object,
+                |_: Opaque, _: Opaque, _: usize, _: Callback| {
+                    Err::<(), _>(invalid("a stored key cannot move to another provider"))
+                }
+            ),
+        ];
+    let mut algorithms = Algorithms::default();
+    algorithms.add(c"DER", "input=pem", Functions::new(&[&from_pem]));
+    for (kind, new) in each_kind!(of_kind) {
+        let structures: &[_] = match kind {
+            Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
+            Kind::Ed25519 | Kind::X25519 => &["teasel"],
+        };
+        for structure in structures {
+            let properties = format!("input=der,structure={structure}");
+            algorithms.add(
+                kind.name(),
+                &properties,
+                Functions::new(&[&from_der, &[new]]),
+            );
+        }
+    }
+    algorithms
+}
+
+fn unarmor(mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
+    let Some((_, mut der)) = private_key_block(&mut input)?.and_then(|block| read_pem(&block))
+    else {
+        return Ok(());
+    };
+    let Some(kind) = Found::in_der(&der)?.as_ref().and_then(Found::kind) else {
+        return Ok(());
+    };
+    der[0] = CLAIMED;
+    let object = ParamList::new()
+        .integer(names::OBJECT_TYPE, &sys::OSSL_OBJECT_PKEY)
+        .text(names::OBJECT_DATA_TYPE, kind.name())
+        .text(names::OBJECT_STRUCTURE, c"teasel")
+        .bytes(names::OBJECT_DATA, &der);
+    next.call(object.params())
+}
+
+impl Decoder {
+    fn decode(&self, mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
+        let found = match sequence(&mut input)? {
+            Some(der) => Found::in_der(&der)?,
+            None => None,
+        };
+        match found.filter(|found| found.kind() == Some(self.0)) {
+            Some(found) => next.offer(self.0.name(), found.into_key(self.0)?),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Found {
+    fn in_der(der: &[u8]) -> Result<Option<Found>> {
+        if let Some(file) = KeyFile::from_der(der)? {
+            let public = PublicKey::from_der(&file.public_key)?;
+            return Ok(Some(Found::ProviderKey(file, public)));
+        }
+        // Spares ordinary keys a second decoding. Every place is examined, as they are secret.
+        let markers = der.windows(marker::LEN).filter_map(marker::parse).count();
+        if markers == 0 {
+            return Ok(None);
+        }
+        Ok(DecodedKey::from_der(der)?.map(Found::Reference))
+    }
+
+    fn kind(&self) -> Option<Kind> {
+        match self {
+            Found::ProviderKey(_, public) => Kind::of(public.key_type()),
+            Found::Reference(key) => [Kind::Rsa, Kind::Ec]
+                .into_iter()
+                .find(|kind| key.is(kind.name())),
+        }
+    }
+
+    fn into_key(self, kind: Kind) -> Result<Key> {
+        match self {
+            Found::ProviderKey(mut file, public) => {
+                let (marker, name) = (marker::build(&file.id, &[0; 16]), mem::take(&mut file.name));
+                Key::new(
+                    &public,
+                    Some(Stored::referred_to(
+                        &marker,
+                        Some(public.clone()),
+                        Some(name),
+                    )),
+                )
+            }
+            Found::Reference(decoded) => {
+                let mut key = Key::empty(kind)?;
+                Callback::collect(
+                    |callback| decoded.export(callback),
+                    |parts| key.import(OSSL_KEYMGMT_SELECT_ALL, parts),
+                )?;
+                Ok(key)
+            }
+        }
+    }
+}
+
+/// The text of the next PEM block, if its label is one that a file of ours can have.
+fn private_key_block(input: &mut Bio<'_>) -> Result<Option<Zeroizing<Vec<u8>>>> {
+    const LABELS: [&str; 4] = [LABEL, "PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
+    let (mut buffer, mut block) = (Zeroizing::new([0; 256]), Zeroizing::new(Vec::new()));
+    loop {
+        let line = input.read_line(&mut buffer)?;
+        if line.is_empty() || block.len() + line.len() > FILE_LEN {
+            return Ok(None);
+        }
+        if block.is_empty() {
+            let text = line
+                .strip_prefix("\u{feff}".as_bytes())
+                .unwrap_or(line)
+                .trim_ascii_end();
+            match text
+                .strip_prefix(b"-----BEGIN ")
+                .and_then(|rest| rest.strip_suffix(b"-----"))
+            {
+                // All the room at once, so that growing leaves no copy of a secret behind.
+                Some(label) if LABELS.iter().any(|own| own.as_bytes() == label) => {
+                    block.reserve(FILE_LEN)
+                }
+                Some(_) => return Ok(None),
+                None => continue,
+            }
+        }
+        block.extend_from_slice(line);
+        if line.starts_with(b"-----END ") {
+            return Ok(Some(block));
+        }
+    }
+}
+
+/// The next DER object, if it is a SEQUENCE small enough to be a file of ours.
+fn sequence(input: &mut Bio<'_>) -> Result<Option<Zeroizing<Vec<u8>>>> {
+    let mut start = [0; 4];
+    if !input.read_exact(&mut start)? || !matches!(start[0], SEQUENCE | CLAIMED) {
+        return Ok(None);
+    }
+    let len = match start[1..] {
+        [short @ ..=0x7f, ..] => 2 + usize::from(short),
+        [0x81, len, _] => 3 + usize::from(len),
+        [0x82, high, low] => 4 + usize::from(u16::from_be_bytes([high, low])),
+        _ => 0,
+    };
+    if !(start.len()..=FILE_LEN).contains(&len) {
+        return Ok(None);
+    }
+    let mut der = Zeroizing::new(vec![SEQUENCE; len]);
+    der[1..start.len()].copy_from_slice(&start[1..]);
+    Ok(input.read_exact(&mut der[start.len()..])?.then_some(der))
+}

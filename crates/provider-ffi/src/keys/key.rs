@@ -1,0 +1,276 @@
+//! The key behind an `EVP_PKEY`.
+
+use std::ffi::c_int;
+use std::sync::Arc;
+
+use gp_transport::{Curve, KeyParts, PublicKey, RsaCrt, marker};
+use teasel_frontend::{Class, offloads};
+use zeroize::Zeroizing;
+
+use super::kind::{Kind, RSA_CRT, curve_named, public_params};
+use super::stored::Stored;
+use crate::error::{Result, invalid};
+use crate::ffi::builtin::Object;
+use crate::ffi::entry::Handle;
+use crate::ffi::sys::{
+    OSSL_KEYMGMT_SELECT_ALL as ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY as PRIVATE,
+    OSSL_KEYMGMT_SELECT_PUBLIC_KEY as PUBLIC, OSSL_OP_KEYMGMT,
+};
+use crate::ffi::{Ask, Callback, Params, Query, names, slot};
+
+/// A key of the default provider. For a stored key, that is only the public half.
+pub struct Key {
+    pub kind: Kind,
+    pub builtin: Object,
+    pub stored: Option<Arc<Stored>>,
+}
+
+impl Handle for Key {}
+
+/// Where an operation runs.
+#[derive(Clone)]
+pub enum Route {
+    /// In the default provider.
+    Local,
+    /// In the TEE, with a stored or an ordinary private key.
+    Private(teasel_frontend::Key),
+    /// In the TEE, with an ordinary public key.
+    Public(PublicKey),
+}
+
+impl Key {
+    /// A key with nothing in it yet.
+    pub fn empty(kind: Kind) -> Result<Key> {
+        let management = kind.builtin(OSSL_OP_KEYMGMT)?;
+        Ok(Key {
+            kind,
+            builtin: management.create::<slot::keymgmt_new, slot::keymgmt_free>()?,
+            stored: None,
+        })
+    }
+
+    /// The key with this public half, and this private half if any.
+    pub fn new(public: &PublicKey, stored: Option<Stored>) -> Result<Key> {
+        let kind =
+            Kind::of(public.key_type()).ok_or_else(|| invalid("the key's type is unknown"))?;
+        let mut key = Key::empty(kind)?;
+        key.builtin
+            .import(ALL & !PRIVATE, public_params(public.parts()).params())?;
+        key.stored = stored.map(Arc::new);
+        Ok(key)
+    }
+
+    /// Whether it has the selected parts.
+    pub fn has(&self, selection: c_int) -> Result<bool> {
+        self.builtin.has(self.local_parts(selection))
+    }
+
+    /// Whether the selected parts are sound. The TEE has checked a stored private half.
+    pub fn validate(&self, selection: c_int, depth: c_int) -> Result<bool> {
+        self.check_open()?;
+        self.builtin.validate(self.local_parts(selection), depth)
+    }
+
+    /// Whether the selected parts are the same.
+    ///
+    /// Servers compare their key with their certificate when they start, so this is where they
+    /// learn that a key file's key cannot be opened.
+    pub fn matches(&self, other: &Key, selection: c_int) -> Result<bool> {
+        self.check_open()?;
+        other.check_open()?;
+        let selection = other.local_parts(self.local_parts(selection));
+        Ok(self.kind == other.kind && self.builtin.matches(&other.builtin, selection)?)
+    }
+
+    /// Fills in the selected parts. A marker in place of the secret makes it a stored key.
+    pub fn import(&mut self, selection: c_int, params: Params<'_>) -> Result<()> {
+        self.check_changeable()?;
+        let secret = match self.kind {
+            Kind::Rsa | Kind::Ec if selection & PRIVATE != 0 => {
+                params.number(self.kind.secret_name())?
+            }
+            _ => None,
+        };
+        let Some(marker) = secret.filter(|secret| marker::parse(secret).is_some()) else {
+            return self.builtin.import(selection, params);
+        };
+        self.builtin.import(selection & !PRIVATE | PUBLIC, params)?;
+        self.stored = Some(Arc::new(Stored::referred_to(&marker, self.public()?, None)));
+        Ok(())
+    }
+
+    /// Passes the selected parts to `callback`.
+    ///
+    /// Giving only the public half of a stored key would make OpenSSL try to sign in software.
+    /// The refusal sends it back to us.
+    pub fn export(&self, selection: c_int, callback: Callback<'_>) -> Result<()> {
+        match &self.stored {
+            Some(stored) if selection & PRIVATE != 0 => Err(stored.no_export()),
+            _ => self.builtin.export(selection, callback),
+        }
+    }
+
+    /// A copy of the selected parts.
+    pub fn duplicate(&self, selection: c_int) -> Result<Key> {
+        Ok(Key {
+            kind: self.kind,
+            builtin: self.builtin.duplicate_key(self.local_parts(selection))?,
+            stored: self.stored.clone().filter(|_| selection & PRIVATE != 0),
+        })
+    }
+
+    /// Sets parameters, such as the form in which points are written.
+    pub fn set_params(&mut self, params: Params<'_>) -> Result<()> {
+        if params.has(names::ENCODED_PUBLIC_KEY) {
+            self.check_changeable()?;
+        }
+        self.builtin.set::<slot::keymgmt_set_params>(params)
+    }
+
+    /// The curve, if it is one of the TEE's.
+    pub fn curve(&self) -> Result<Option<Curve>> {
+        Ok(self
+            .ask_name(names::GROUP)?
+            .and_then(|name| curve_named(&name)))
+    }
+
+    /// The public half, if there is one and the TEE takes such keys.
+    pub fn public(&self) -> Result<Option<PublicKey>> {
+        if !self.builtin.has(PUBLIC)? {
+            return Ok(None);
+        }
+        Ok(match self.kind {
+            Kind::Rsa => self.read(PUBLIC, |params| {
+                let numbers = params
+                    .number(names::RSA_N)?
+                    .zip(params.number(names::RSA_E)?);
+                Ok(numbers.and_then(|(n, e)| PublicKey::rsa(&n, &e).ok()))
+            })?,
+            Kind::Ec => match self.curve()? {
+                Some(curve) => {
+                    PublicKey::ec(curve, &self.ask_point(names::ENCODED_PUBLIC_KEY)?).ok()
+                }
+                None => None,
+            },
+            Kind::Ed25519 => PublicKey::ed25519(&self.ask_point(names::PUBLIC_KEY)?).ok(),
+            Kind::X25519 => PublicKey::x25519(&self.ask_point(names::PUBLIC_KEY)?).ok(),
+        })
+    }
+
+    /// Where signing, decryption and key agreement run.
+    pub fn private_route(&self) -> Result<Route> {
+        if let Some(stored) = &self.stored {
+            return Ok(Route::Private(stored.open()?.clone()));
+        }
+        match self.public_route()? {
+            Route::Public(public) if self.builtin.has(PRIVATE)? => {
+                let key = self.read(ALL, |params| ordinary(&public, params))?;
+                Ok(key.map_or(Route::Local, Route::Private))
+            }
+            _ => Ok(Route::Local),
+        }
+    }
+
+    /// Where verification and encryption run. An ordinary key is here by a property query.
+    pub fn public_route(&self) -> Result<Route> {
+        let offloaded = match self.kind {
+            Kind::Rsa => offloads(Class::Rsa),
+            Kind::Ec => offloads(Class::Ec),
+            Kind::Ed25519 | Kind::X25519 => false,
+        };
+        if !offloaded || self.stored.is_some() {
+            return Ok(Route::Local);
+        }
+        Ok(self.public()?.map_or(Route::Local, Route::Public))
+    }
+
+    /// The parts of `selection` that the default provider holds, or that stand in for them.
+    fn local_parts(&self, selection: c_int) -> c_int {
+        match self.stored {
+            Some(_) if selection & PRIVATE != 0 => selection & !PRIVATE | PUBLIC,
+            _ => selection,
+        }
+    }
+
+    fn read<T>(&self, selection: c_int, read: impl FnMut(Params<'_>) -> Result<T>) -> Result<T> {
+        Callback::collect(|callback| self.builtin.export(selection, callback), read)
+    }
+
+    fn check_open(&self) -> Result<()> {
+        self.stored
+            .iter()
+            .try_for_each(|stored| stored.open().map(drop))
+    }
+
+    fn check_changeable(&self) -> Result<()> {
+        match &self.stored {
+            Some(stored) => Err(invalid(format!("{} cannot be changed", stored.label()))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Ask for Key {
+    fn get_params(&self, query: Query<'_>) -> Result<()> {
+        self.builtin.get::<slot::keymgmt_get_params>(query)
+    }
+}
+
+impl Route {
+    /// The stored key's name, if the operation is on one.
+    pub fn stored_name(&self) -> Option<&str> {
+        match self {
+            Route::Private(key) => key.stored().map(|key| key.info().name.as_str()),
+            _ => None,
+        }
+    }
+
+    /// Checks that a request which the TEE does not offer can be left to the default provider.
+    pub fn check_local(&self) -> Result<()> {
+        match self.stored_name() {
+            Some(name) => Err(invalid(format!(
+                "the TEE does not offer this padding, digest or option for teasel:{name}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The ordinary key in `params`, unless the TEE does not take it.
+fn ordinary(public: &PublicKey, params: Params<'_>) -> Result<Option<teasel_frontend::Key>> {
+    let number = |name| params.number(name).map(Option::unwrap_or_default);
+    let key = match public.parts() {
+        gp_transport::PublicParts::Rsa { n, e } if !params.has(names::RSA_THIRD_PRIME) => {
+            let (d, [p, q, dp, dq, qinv]) = (number(names::RSA_D)?, RSA_CRT.map(number));
+            let crt = RsaCrt {
+                p: &p?,
+                q: &q?,
+                dp: &dp?,
+                dq: &dq?,
+                qinv: &qinv?,
+            };
+            let crt = RSA_CRT.iter().all(|name| params.has(name)).then_some(crt);
+            teasel_frontend::Key::ordinary(KeyParts::Rsa { n, e, d: &d, crt })
+        }
+        gp_transport::PublicParts::Ec { curve, point } => {
+            let Some(scalar) = &widened(&number(names::PRIVATE_KEY)?, curve.field_len()) else {
+                return Ok(None);
+            };
+            teasel_frontend::Key::ordinary(KeyParts::Ec {
+                curve,
+                scalar,
+                point,
+            })
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(key?))
+}
+
+/// A big-endian number with zeroes in front to make `len` bytes, unless it is longer.
+pub fn widened(number: &[u8], len: usize) -> Option<Zeroizing<Vec<u8>>> {
+    let start = len.checked_sub(number.len())?;
+    let mut wide = Zeroizing::new(vec![0; len]);
+    wide[start..].copy_from_slice(number);
+    Some(wide)
+}

@@ -1,0 +1,168 @@
+//! RSA encryption and decryption.
+
+use gp_transport::{KeyType, Padding, PublicKey};
+use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
+use zeroize::Zeroizing;
+
+use super::key::{Key, Route, widened};
+use super::kind::Kind;
+use super::scheme::digest_type;
+use crate::error::{Result, invalid};
+use crate::ffi::builtin::{Builtin, Object};
+use crate::ffi::entry::{Handle, Opaque, entry, frees};
+use crate::ffi::evp::local_random;
+use crate::ffi::{Algorithms, Ask, Functions, Output, Params, Query, names, slot, sys};
+
+struct RsaCipher {
+    builtin: Object,
+    route: Route,
+}
+
+impl Handle for RsaCipher {}
+
+const PREMASTER_LEN: usize = 48;
+
+pub fn algorithms() -> Result<Algorithms> {
+    let functions = [
+        entry!(asym_cipher_newctx, |_: Opaque| Ok(RsaCipher {
+            builtin: builtin()?.create::<slot::asym_cipher_newctx, slot::asym_cipher_freectx>()?,
+            route: Route::Local,
+        })),
+        entry!(asym_cipher_dupctx, |own: &RsaCipher| Ok(RsaCipher {
+            builtin: own.builtin.duplicate::<slot::asym_cipher_dupctx>()?,
+            route: own.route.clone(),
+        })),
+        frees!(asym_cipher_freectx, RsaCipher),
+        entry!(
+            asym_cipher_encrypt_init,
+            |own: &mut RsaCipher, key: &Key, params: Params| {
+                own.route = key.public_route()?;
+                own.builtin
+                    .start::<slot::asym_cipher_encrypt_init>(Some(&key.builtin))?;
+                own.set_params(params)
+            }
+        ),
+        entry!(
+            asym_cipher_decrypt_init,
+            |own: &mut RsaCipher, key: &Key, params: Params| {
+                own.route = key.private_route()?;
+                own.builtin
+                    .start::<slot::asym_cipher_decrypt_init>(Some(&key.builtin))?;
+                own.set_params(params)
+            }
+        ),
+        entry!(
+            asym_cipher_encrypt,
+            |own: &mut RsaCipher, output: Output, input: Input| own.encrypt(output, input)
+        ),
+        entry!(
+            asym_cipher_decrypt,
+            |own: &mut RsaCipher, output: Output, input: Input| own.decrypt(output, input)
+        ),
+        entry!(
+            asym_cipher_get_ctx_params,
+            |own: &RsaCipher, query: Query| own.get_params(query)
+        ),
+        entry!(
+            asym_cipher_set_ctx_params,
+            |own: &mut RsaCipher, params: Params| own.set_params(params)
+        ),
+        entry!(asym_cipher_gettable_ctx_params, |_: Opaque, _: Opaque| {
+            builtin()?.describe_context::<slot::asym_cipher_gettable_ctx_params>(None)
+        }),
+        entry!(asym_cipher_settable_ctx_params, |_: Opaque, _: Opaque| {
+            builtin()?.describe_context::<slot::asym_cipher_settable_ctx_params>(None)
+        }),
+    ];
+    let mut algorithms = Algorithms::default();
+    algorithms.add(builtin()?.names(), "", Functions::new(&[&functions]));
+    Ok(algorithms)
+}
+
+fn builtin() -> Result<Builtin> {
+    Kind::Rsa.builtin(sys::OSSL_OP_ASYM_CIPHER)
+}
+
+impl RsaCipher {
+    fn set_params(&mut self, params: Params<'_>) -> Result<()> {
+        self.builtin.set::<slot::asym_cipher_set_ctx_params>(params)
+    }
+
+    fn encrypt(&mut self, mut output: Output<'_>, plaintext: &[u8]) -> Result<()> {
+        if let Route::Public(key) = &self.route
+            && !output.is_absent()
+            && let Some(padding) = self.padding(&self.ask_bytes(names::OAEP_LABEL)?)?
+        {
+            return output.write(&teasel_frontend::encrypt(key, padding, plaintext)?);
+        }
+        self.builtin
+            .transform::<slot::asym_cipher_encrypt>(output, plaintext)
+    }
+
+    fn decrypt(&mut self, mut output: Output<'_>, ciphertext: &[u8]) -> Result<()> {
+        if let Route::Private(key) = &self.route
+            && let Some(KeyType::Rsa(bits)) = key.public_key().map(PublicKey::key_type)
+            && !output.is_absent()
+        {
+            // OpenSSL takes a ciphertext that has lost its leading zeroes.
+            let ciphertext = widened(ciphertext, usize::from(bits).div_ceil(8));
+            let ciphertext =
+                ciphertext.ok_or_else(|| invalid("the ciphertext is longer than the key"))?;
+            if self.ask_integer(names::PAD_MODE)? == Some(sys::RSA_PKCS1_WITH_TLS_PADDING) {
+                return output.write(&*self.premaster(&key.decrypt(Padding::Pkcs1, &ciphertext)?)?);
+            }
+            match self.padding(&self.ask_bytes(names::OAEP_LABEL)?)? {
+                Some(padding) => return output.write(&key.decrypt(padding, &ciphertext)?),
+                None => self.route.check_local()?,
+            }
+        }
+        self.builtin
+            .transform::<slot::asym_cipher_decrypt>(output, ciphertext)
+    }
+
+    /// The padding that the parameters ask for, unless the TEE does not offer it.
+    fn padding<'a>(&self, label: &'a [u8]) -> Result<Option<Padding<'a>>> {
+        let hash = |name| digest_type(self, name).map(|given| given.map(|digest| digest.hash()));
+        Ok(match self.ask_integer(names::PAD_MODE)? {
+            Some(sys::RSA_PKCS1_PADDING) => Some(Padding::Pkcs1),
+            Some(sys::RSA_NO_PADDING) => Some(Padding::Raw),
+            Some(sys::RSA_PKCS1_OAEP_PADDING) => {
+                let main = hash(names::DIGEST)?.unwrap_or(Some(gp_transport::Hash::Sha1));
+                let both = main.zip(hash(names::MGF1_DIGEST)?.unwrap_or(main));
+                both.map(|(hash, mgf)| Padding::Oaep { hash, mgf, label })
+            }
+            _ => None,
+        })
+    }
+
+    /// RFC 5246, 7.4.7.1: a message that is no premaster secret is replaced without a sign.
+    ///
+    /// The TEE has already hidden bad padding behind a message of unpredictable length.
+    fn premaster(&self, message: &[u8]) -> Result<Zeroizing<[u8; PREMASTER_LEN]>> {
+        let mut secret = Zeroizing::new([0; PREMASTER_LEN]);
+        local_random(&mut *secret)?;
+        let mut candidate = Zeroizing::new([0; PREMASTER_LEN]);
+        candidate
+            .iter_mut()
+            .zip(message)
+            .for_each(|(to, from)| *to = *from);
+        let version = i32::from(u16::from_be_bytes([candidate[0], candidate[1]]));
+        let mut expected = Choice::from(0);
+        for name in [names::TLS_CLIENT_VERSION, names::TLS_OTHER_VERSION] {
+            if let Some(allowed @ 1..) = self.ask_integer(name)? {
+                expected |= version.ct_eq(&allowed);
+            }
+        }
+        let good = expected & message.len().ct_eq(&PREMASTER_LEN);
+        for (to, from) in secret.iter_mut().zip(candidate.iter()) {
+            to.conditional_assign(from, good);
+        }
+        Ok(secret)
+    }
+}
+
+impl Ask for RsaCipher {
+    fn get_params(&self, query: Query<'_>) -> Result<()> {
+        self.builtin.get::<slot::asym_cipher_get_ctx_params>(query)
+    }
+}

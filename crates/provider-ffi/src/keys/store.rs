@@ -1,0 +1,124 @@
+//! The URI scheme: `teasel:NAME` is a key, and `teasel:` alone lists them.
+
+use std::ffi::{CStr, CString, c_int};
+use std::sync::LazyLock;
+
+use gp_transport::{KeyInfo, KeyType, key_name};
+use teasel_frontend::tee;
+
+use super::hmac_key::{self, HmacKey};
+use super::key::Key;
+use super::stored::Stored;
+use crate::error::{Result, invalid};
+use crate::ffi::entry::{Handle, Opaque, entry};
+use crate::ffi::{Algorithms, Callback, Descriptions, Functions, ParamList, Params, names, sys};
+
+struct Loader {
+    /// What is still to be loaded, last first.
+    pending: Vec<Item>,
+    /// The `OSSL_STORE_INFO` type that the program wants, or 0 for any.
+    expected: c_int,
+}
+
+enum Item {
+    Key(String),
+    Listed(KeyInfo),
+}
+
+impl Handle for Loader {}
+
+pub fn algorithms() -> Algorithms {
+    static SETTABLE: LazyLock<Descriptions> = LazyLock::new(|| {
+        Descriptions::new(
+            Params::NONE,
+            &[(names::STORE_EXPECT, sys::OSSL_PARAM_INTEGER)],
+        )
+    });
+    let functions = [
+        entry!(store_open, |_: Opaque, uri: Option<&CStr>| Loader::open(
+            uri.unwrap_or_default()
+        )),
+        entry!(store_close, |_owned: Option<Box<Loader>>| Ok(())),
+        entry!(store_settable_ctx_params, |_: Opaque| Ok(SETTABLE.params())),
+        entry!(store_set_ctx_params, |own: &mut Loader, params: Params| {
+            own.expected = params.integer(names::STORE_EXPECT)?.unwrap_or(own.expected);
+            Ok(())
+        }),
+        entry!(store_load, |own: &mut Loader,
+                            callback: Callback,
+                            _: Opaque,
+                            _: Opaque| own
+            .load(callback)),
+        entry!(store_eof, |own: &Loader| Ok(
+            own.pending.is_empty() || !own.wants_keys()
+        )),
+    ];
+    let mut algorithms = Algorithms::default();
+    algorithms.add(c"teasel", "", Functions::new(&[&functions]));
+    algorithms
+}
+
+impl Loader {
+    fn open(uri: &CStr) -> Result<Loader> {
+        let uri = uri.to_string_lossy();
+        let pending = match key_name(&uri).ok_or_else(|| invalid("the URI must be teasel:NAME"))? {
+            "" => tee()?
+                .list_keys()?
+                .into_iter()
+                .rev()
+                .map(Item::Listed)
+                .collect(),
+            _ => vec![Item::Key(uri.into_owned())],
+        };
+        Ok(Loader {
+            pending,
+            expected: 0,
+        })
+    }
+
+    fn wants_keys(&self) -> bool {
+        matches!(
+            self.expected,
+            0 | sys::OSSL_OBJECT_NAME | sys::OSSL_STORE_INFO_PUBKEY | sys::OSSL_STORE_INFO_PKEY
+        )
+    }
+
+    fn load(&mut self, callback: Callback<'_>) -> Result<()> {
+        match self
+            .pending
+            .pop()
+            .ok_or_else(|| invalid("there is nothing more to load"))?
+        {
+            Item::Key(uri) => self.load_key(&uri, callback),
+            Item::Listed(info) => list(&info, callback),
+        }
+    }
+
+    fn load_key(&self, uri: &str, callback: Callback<'_>) -> Result<()> {
+        let opened = teasel_frontend::Key::open(uri)?;
+        let private = self.expected != sys::OSSL_STORE_INFO_PUBKEY;
+        match (opened.public_key(), opened.stored()) {
+            (Some(public), _) => {
+                let key = Key::new(public, private.then(|| Stored::opened(opened.clone())))?;
+                callback.offer(key.kind.name(), key)
+            }
+            (None, Some(key)) if private && key.info().key_type == KeyType::Hmac => {
+                callback.offer(hmac_key::NAME, HmacKey(key.clone()))
+            }
+            (None, _) => Err(invalid(format!(
+                "{uri} is a symmetric key: an HMAC key loads as a private key, \
+                 and an AES key's name is the key of the teasel-aes ciphers"
+            ))),
+        }
+    }
+}
+
+fn list(info: &KeyInfo, callback: Callback<'_>) -> Result<()> {
+    let [uri, description] = [format!("teasel:{}", info.name), info.key_type.to_string()]
+        .map(|text| CString::new(text).unwrap_or_default());
+    let object = ParamList::new()
+        .integer(names::OBJECT_TYPE, &sys::OSSL_OBJECT_NAME)
+        .text(names::OBJECT_DATA, &uri)
+        .text(names::OBJECT_DESCRIPTION, &description);
+    callback.call(object.params())
+}

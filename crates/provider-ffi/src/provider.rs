@@ -1,0 +1,156 @@
+//! The provider as a whole: its settings, its counters, and what it offers.
+
+use std::cell::Cell;
+use std::ffi::{CStr, CString, c_int};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{LazyLock, OnceLock};
+
+use teasel_frontend::{counter, counter_names, settings};
+
+use crate::error::{Result, invalid};
+use crate::ffi::entry::{Handle, Opaque, entry};
+use crate::ffi::sys::{self, OSSL_PARAM_UNSIGNED_INTEGER, OSSL_PARAM_UTF8_PTR};
+use crate::ffi::{
+    Algorithms, Callback, Descriptions, Functions, Host, Params, Query, builtin, names,
+};
+use crate::{keys, symmetric};
+
+/// The provider in one library context.
+pub struct Provider {
+    /// That context's OpenSSL.
+    pub host: Host,
+    offers: Vec<(c_int, &'static Algorithms)>,
+    /// A bit for each operation whose other providers are known to rank before us.
+    ranked: AtomicU32,
+}
+
+impl Handle for Provider {}
+
+/// Reads the settings. Neither a bad one nor a missing TEE fails here: programs carry on when a
+/// provider does not load, and would then take a reference file's marker for a key.
+pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
+    static FUNCTIONS: LazyLock<Functions> = LazyLock::new(functions);
+    for setting in settings::ALL {
+        if let Some(value) = host.configured(setting.name)? {
+            settings::configure(&setting.name.to_string_lossy(), &value);
+        }
+    }
+    settings::read_environment();
+    let provider = Provider {
+        host,
+        offers: offers()?,
+        ranked: AtomicU32::new(0),
+    };
+    Ok((provider, &FUNCTIONS))
+}
+
+fn functions() -> Functions {
+    Functions::new(&[&[
+        entry!(provider_teardown, |_owned: Option<Box<Provider>>| {
+            settings::close_sessions();
+            Ok(())
+        }),
+        entry!(provider_gettable_params, |_: Opaque| Ok(
+            DESCRIPTIONS.params()
+        )),
+        entry!(provider_get_params, |_: Opaque, query: Query| describe(
+            query
+        )),
+        entry!(
+            provider_query_operation,
+            |provider: &Provider, operation: c_int, transient: &mut c_int| {
+                Ok(provider.offer(operation, transient))
+            }
+        ),
+        entry!(
+            provider_get_capabilities,
+            |_: Opaque, name: Option<&CStr>, callback: Callback| { capabilities(name, callback) }
+        ),
+    ]])
+}
+
+/// The tables are made for the classes that are offloaded when the provider is first loaded.
+fn offers() -> Result<Vec<(c_int, &'static Algorithms)>> {
+    static OFFERS: OnceLock<Vec<(c_int, Algorithms)>> = OnceLock::new();
+    if OFFERS.get().is_none() {
+        let mut offers = keys::offers()?;
+        offers.extend(symmetric::offers()?);
+        OFFERS.get_or_init(|| offers);
+    }
+    let offers = OFFERS.get().into_iter().flatten();
+    Ok(offers
+        .map(|(operation, table)| (*operation, table))
+        .collect())
+}
+
+impl Provider {
+    /// Among equal matches for a query, OpenSSL takes the algorithm that it heard of first. So
+    /// before it hears of ours, it is made to ask every provider, and in that round we keep quiet.
+    /// Only a property query then chooses us, wherever we stand in the list of providers.
+    fn offer(&self, operation: c_int, transient: &mut c_int) -> Option<&'static Algorithms> {
+        thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
+        *transient = QUIET.get().into();
+        if QUIET.get() {
+            return None;
+        }
+        let (_, algorithms) = self.offers.iter().find(|(own, _)| *own == operation)?;
+        let bit = 1 << operation;
+        if self.ranked.load(Ordering::Acquire) & bit == 0 {
+            QUIET.set(true);
+            self.host.survey(operation);
+            QUIET.set(false);
+            self.ranked.fetch_or(bit, Ordering::Release);
+        }
+        Some(algorithms)
+    }
+}
+
+/// libssl 3.0 keeps a TLS group only if the provider that announced it also wins the fetch of its
+/// key type. A property query can make that us, so we announce the groups of our types too.
+fn capabilities(name: Option<&CStr>, callback: Callback<'_>) -> Result<()> {
+    let Some(name) = name.filter(|name| name.to_bytes().eq_ignore_ascii_case(b"TLS-GROUP")) else {
+        return Ok(());
+    };
+    let mut announce = |group: Params<'_>| match group.text(names::TLS_GROUP_ALGORITHM)? {
+        Some("EC" | "X25519") => callback.call(group),
+        _ => Ok(()),
+    };
+    Callback::serve(&mut announce, |each| builtin::capabilities(name, each))
+}
+
+const RELEASE: &CStr =
+    match CStr::from_bytes_with_nul(concat!(env!("CARGO_PKG_VERSION"), "\0").as_bytes()) {
+        Ok(release) => release,
+        Err(_) => panic!("a version has no NUL"),
+    };
+
+const ABOUT: [(&CStr, &CStr); 3] = [
+    (names::PROVIDER_NAME, c"Teasel OP-TEE provider"),
+    (names::PROVIDER_VERSION, RELEASE),
+    (names::PROVIDER_BUILD, RELEASE),
+];
+
+static COUNTERS: LazyLock<Vec<CString>> =
+    LazyLock::new(|| counter_names().flat_map(CString::new).collect());
+
+static DESCRIPTIONS: LazyLock<Descriptions> = LazyLock::new(|| {
+    let mut all = Vec::from(ABOUT.map(|(name, _)| (name, OSSL_PARAM_UTF8_PTR)));
+    all.push((names::PROVIDER_STATUS, sys::OSSL_PARAM_INTEGER));
+    all.extend(
+        COUNTERS
+            .iter()
+            .map(|name| (name.as_c_str(), OSSL_PARAM_UNSIGNED_INTEGER)),
+    );
+    Descriptions::new(Params::NONE, &all)
+});
+
+fn describe(mut query: Query<'_>) -> Result<()> {
+    for (name, text) in ABOUT {
+        query.text(name, text)?;
+    }
+    for name in COUNTERS.iter() {
+        let total = counter(&name.to_string_lossy());
+        query.integer(name, total.ok_or_else(|| invalid("no such counter"))?)?;
+    }
+    query.integer(names::PROVIDER_STATUS, 1)
+}
