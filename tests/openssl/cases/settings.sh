@@ -47,7 +47,8 @@ case_library_by_configuration() {
 
 case_classes_stay_local() {
     local sign=(openssl dgst "${OFFLOAD[@]}" -sha256 -out signature -sign)
-    TEASEL_LOCAL=digest,rsa not_in_tee CALLS "${sign[@]}" "$FIXTURES/rsa1024.key" -binary /dev/null
+    TEASEL_LOCAL=digest,rsa not_in_tee KEYS_CALLS not_in_tee DIGEST_BYTES \
+        "${sign[@]}" "$FIXTURES/rsa1024.key" -binary /dev/null
     TEASEL_LOCAL=digest,rsa in_tee PRIVATE_CALLS "${sign[@]}" "$FIXTURES/p256.key" /dev/null
     TEASEL_LOCAL=ec not_in_tee KEYS_CALLS in_tee DIGEST_BYTES hash "${OFFLOAD[@]}"
     TEASEL_LOCAL=all not_in_tee CALLS openssl enc "${OFFLOAD[@]}" -aes-128-cbc -pbkdf2 -iter 1 \
