@@ -58,7 +58,8 @@ pub(crate) fn documents(file: &[u8]) -> Result<Vec<Document>> {
         return Ok(documents);
     }
     let text = ascii(file);
-    if text.trim_ascii().is_empty() {
+    let at_most_a_mark = file.iter().filter(|byte| !byte.is_ascii()).count() <= 3;
+    if text.trim_ascii().is_empty() && at_most_a_mark {
         return Err(Error::Empty);
     }
     let mut documents = Vec::new();

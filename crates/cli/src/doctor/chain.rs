@@ -6,15 +6,25 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use gp_transport::descriptor::RELEASE;
-use gp_transport::{BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Ta, Tee, limits};
+use gp_transport::{BackendInfo, Config, Error, ErrorKind, Hash, Status, Ta, Tee, limits};
 
 use super::report::{Finding, Report};
+use super::storage;
 use crate::accounts::group_name;
 
 pub const TA_DIRECTORY: &str = "/lib/optee_armtz";
 const FIRST_DEVICE: &str = "/dev/tee0";
 /// The checks that need a connection.
-const LATER: [&str; 4] = ["supplicant", "tas", "shared-memory", "storage"];
+const LATER: [&str; 8] = [
+    "supplicant",
+    "ta-digest",
+    "ta-cipher",
+    "ta-keys",
+    "ta-vault",
+    "shared-memory",
+    "storage-keys",
+    "storage-vault",
+];
 
 /// A TEE in which at least one TA answers.
 pub struct Backend {
@@ -39,13 +49,7 @@ pub fn walk(report: &mut Report) -> Option<Backend> {
         true => _ = report.add("shared-memory", shared_memory(&backend.tee, &info)),
         false => report.skip(&["shared-memory"]),
     }
-    for (ta, entry) in [(Ta::Keys, "key"), (Ta::Vault, "secret")] {
-        let check = format!("storage-{}", ta.name());
-        match backend.has(ta) {
-            true => _ = report.add(check, storage(&backend.tee, ta, entry)),
-            false => report.skip(&[&check]),
-        }
-    }
+    storage::check(report, &backend);
     Some(backend)
 }
 
@@ -194,33 +198,5 @@ fn shared_memory(tee: &Tee, info: &BackendInfo) -> Finding {
         Finding::ok("data is copied, as TRANSFER asks")
     } else {
         Finding::ok("registered buffers work")
-    }
-}
-
-fn storage(tee: &Tee, ta: Ta, entry: &str) -> Finding {
-    let restore = "leave the store as it is, and restore it from a backup made on this device";
-    let count = |n: u32| format!("{n} {entry}{}", if n == 1 { "" } else { "s" });
-    match tee.check_store(ta) {
-        Ok(store) if store.damaged > 0 => Finding::failed(
-            format!(
-                "damaged objects: {}; readable: {}",
-                store.damaged,
-                count(store.entries)
-            ),
-            restore,
-        ),
-        Ok(store) if store.entries == 0 => Finding::ok("readable, and empty"),
-        Ok(store) => Finding::ok(format!("readable: {}", count(store.entries))),
-        Err(error) => {
-            let fix = match error.kind() {
-                ErrorKind::Refused(Fault::StoreDamaged) => restore,
-                ErrorKind::Refused(Fault::StoreVersion) => "install the release that wrote it",
-                _ => "check that tee-supplicant can read and write its storage directory",
-            };
-            Finding::failed(
-                format!("unreadable, which is not the same as empty: {error}"),
-                fix,
-            )
-        }
     }
 }

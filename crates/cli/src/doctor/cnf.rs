@@ -75,17 +75,17 @@ impl Cnf {
             return Ok(());
         }
         if let Some(path) = line.strip_prefix(".include") {
-            let path = self.expand(path.trim_start().trim_start_matches('='))?;
+            let path = self.expand(&self.current, path.trim_start().trim_start_matches('='))?;
             return self.include(Path::new(&path)).map_err(Problem::Included);
         }
         let (name, value) = line
             .split_once('=')
             .ok_or(Problem::here("a '=' is missing"))?;
-        let value = self.expand(value)?;
         let (section, name) = name
             .trim()
             .split_once("::")
             .unwrap_or((&self.current, name.trim()));
+        let value = self.expand(section, value)?;
         let section = self.sections.entry(section.into()).or_default();
         section.retain(|(earlier, _)| earlier != name);
         section.push((name.into(), value));
@@ -109,7 +109,7 @@ impl Cnf {
     }
 
     /// Removes quotes, escapes and the comment, and replaces variables.
-    fn expand(&self, text: &str) -> Result<String, Problem> {
+    fn expand(&self, section: &str, text: &str) -> Result<String, Problem> {
         let mut value = String::new();
         let mut characters = text.trim().chars();
         while let Some(next) = characters.next() {
@@ -119,7 +119,7 @@ impl Cnf {
                 '"' | '\'' => value.extend(characters.by_ref().take_while(|c| *c != next)),
                 '$' => {
                     let (name, rest) = variable_name(characters.as_str());
-                    value += &self.variable(name)?;
+                    value += &self.variable(section, name)?;
                     characters = rest.chars();
                 }
                 _ => value.push(next),
@@ -131,10 +131,8 @@ impl Cnf {
         Ok(value.trim_end().into())
     }
 
-    fn variable(&self, full_name: &str) -> Result<String, Problem> {
-        let (section, name) = full_name
-            .split_once("::")
-            .unwrap_or((&self.current, full_name));
+    fn variable(&self, section: &str, full_name: &str) -> Result<String, Problem> {
+        let (section, name) = full_name.split_once("::").unwrap_or((section, full_name));
         let from_environment = (section == "ENV")
             .then(|| std::env::var(name).ok())
             .flatten();
@@ -176,4 +174,18 @@ fn variable_name(text: &str) -> (&str, &str) {
         .strip_prefix("::")
         .map_or(0, |name| 2 + word(name));
     text.split_at(first + second)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn variables_are_those_of_the_section_assigned_to() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = "a = 1\r\n[ one ]\nb = ${a}\\\n2 # note\ntwo::b = '3#'\ntwo::c = $b-${one::b}\n";
+        fs::write(&file, text).unwrap();
+        let cnf = Cnf::load(file.path()).unwrap();
+        assert_eq!(cnf.get("two", "c"), Some("3#-12"));
+    }
 }

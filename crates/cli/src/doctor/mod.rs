@@ -6,6 +6,7 @@ mod openssl;
 mod report;
 mod security;
 mod self_test;
+mod storage;
 
 use std::path::PathBuf;
 

@@ -71,9 +71,7 @@ pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
         Some(path) => examine(path).unwrap_or_else(|| {
             Finding::warning(format!("{} does not load Teasel", path.display()), CHOOSE)
         }),
-        None => (SYSTEM_FILES.iter().map(Path::new))
-            .find(|path| path.exists())
-            .and_then(examine)
+        None => examine_system_file()
             .unwrap_or_else(|| Finding::ok(format!("Teasel is no default; to use it, {CHOOSE}"))),
     };
     report.add("openssl", finding);
@@ -97,12 +95,24 @@ pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
     }
 }
 
+/// Its syntax is not Teasel's concern unless it can be seen to load Teasel.
+fn examine_system_file() -> Option<Finding> {
+    let path = SYSTEM_FILES
+        .iter()
+        .map(Path::new)
+        .find(|path| path.exists())?;
+    examine_modules(path, &Cnf::load(path).ok()?)
+}
+
 /// `None` if the file is sound but does not mention Teasel.
 fn examine(path: &Path) -> Option<Finding> {
-    let cnf = match Cnf::load(path) {
-        Ok(cnf) => cnf,
-        Err(why) => return Some(Finding::failed(why, "correct the file or its name")),
-    };
+    match Cnf::load(path) {
+        Ok(cnf) => examine_modules(path, &cnf),
+        Err(why) => Some(Finding::failed(why, "correct the file or its name")),
+    }
+}
+
+fn examine_modules(path: &Path, cnf: &Cnf) -> Option<Finding> {
     let modules = cnf.get("default", "openssl_conf")?;
     let findings = [&ENGINE, &PROVIDER].into_iter().filter_map(|kind| {
         let list = cnf.section(cnf.get(modules, kind.list)?)?;
@@ -112,7 +122,7 @@ fn examine(path: &Path) -> Option<Finding> {
         let module = Module {
             kind,
             path,
-            cnf: &cnf,
+            cnf,
             list,
             section,
         };

@@ -6,7 +6,7 @@ use const_oid::db::rfc8410::{ID_ED_25519, ID_X_25519};
 use der::asn1::{AnyRef, OctetStringRef};
 use der::{Decode, Tag, TagNumber, Tagged};
 use p256::elliptic_curve::sec1::{FromSec1Point, ModulusSize, ToSec1Point};
-use p256::elliptic_curve::{AffinePoint, CurveArithmetic, FieldBytesSize, PublicKey, SecretKey};
+use p256::elliptic_curve::{AffinePoint, CurveArithmetic, FieldBytesSize, SecretKey};
 use pkcs8::PrivateKeyInfoRef;
 use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, limits, marker};
 use zeroize::Zeroizing;
@@ -145,8 +145,14 @@ where
 {
     let secret = SecretKey::<C>::from_slice(scalar).map_err(|_| BAD_SCALAR)?;
     let public = secret.public_key();
-    if stated.is_some_and(|stated| PublicKey::from_sec1_bytes(stated) != Ok(public)) {
+    let [full, compressed] = [false, true].map(|short| public.to_sec1_point(short));
+    let matches = |stated: &[u8]| match stated {
+        // The hybrid form is the uncompressed one under another tag.
+        [4 | 6 | 7, coordinates @ ..] => coordinates == &full.as_bytes()[1..],
+        _ => stated == compressed.as_bytes(),
+    };
+    if !stated.is_none_or(matches) {
         return Err(Error::HalvesDiffer);
     }
-    Ok(public.to_sec1_point(false).as_bytes().to_vec())
+    Ok(full.as_bytes().to_vec())
 }

@@ -1,0 +1,177 @@
+//! Statements, and the chains above them.
+
+use serde_json::json;
+
+use crate::rig::{NEW_EC_KEY, Rig};
+
+pub const TRUST: &str =
+    "--root root.pem --device device.pem --nonce 0011223344556677 --allow-software";
+
+/// A device that has been through the manual's guide, less its last step, which needs the engine.
+pub fn enrolled() -> Rig {
+    let rig = Rig::as_root();
+    let allow_software = r#"teasel() {
+        case $1 in verify | wrap) set -- "$@" --allow-software ;; esac
+        command teasel "$@"
+    }"#;
+    let said = rig.follow("docs/fleet.md", allow_software);
+    assert!(
+        said.contains("is genuine") && said.contains("statement.pem: OK"),
+        "{said}"
+    );
+    rig.run(
+        "teasel attest identity --nonce 0011223344556677 >statement.pem
+         teasel attest --provisioning-key --nonce 0011223344556677 >provisioning.pem",
+    );
+    rig
+}
+
+fn verify(statement: &str) -> String {
+    format!("teasel verify {statement} {TRUST}")
+}
+
+/// Signs `request` with `issuer`.key, under a section of the guide's profile as sed changes it.
+fn certify(request: &str, issuer: &str, section: &str, edit: &str) -> String {
+    format!(
+        "openssl x509 -req -in {request}.csr -CA {issuer}.pem -CAkey {issuer}.key -set_serial 1 \
+             -extfile <(sed '{edit}' attestation.cnf) -extensions {section} -out {request}.pem"
+    )
+}
+
+#[test]
+fn a_statement_tells_the_key_s_story_with_no_tee() {
+    let rig = enrolled();
+    let claims = rig.json(&format!(
+        "TEASEL_LIBRARY=$PWD/absent.so {} --json",
+        verify("statement.pem")
+    ));
+    let subject = rig.run("openssl x509 -in device.pem -noout -subject");
+    let expected = json!({
+        "device": subject.split_whitespace().last(), "role": "stored", "name": "identity",
+        "id": rig.json("teasel key list --json")[0]["id"], "type": "p256", "origin": "generated",
+        "uses": ["sign", "derive"], "release": env!("CARGO_PKG_VERSION"), "software": true,
+        "sender": null, "measurement": null, "public_key": rig.run("teasel key public identity"),
+    });
+    assert_eq!(claims, expected);
+
+    rig.run(
+        "teasel key import old sender.key; teasel attest old --nonce 0011223344556677 >old.pem",
+    );
+    rig.fails(
+        &verify("old.pem --origin generated"),
+        7,
+        "was imported, not generated",
+    );
+    rig.fails(&verify("old.pem --request identity.csr"), 7, "another key");
+}
+
+#[test]
+fn a_statement_is_no_tls_certificate() {
+    let rig = enrolled();
+    for purpose in ["sslserver", "sslclient"] {
+        let script = format!(
+            "openssl verify -purpose {purpose} -CAfile root.pem -untrusted device.pem statement.pem >&2"
+        );
+        rig.fails(&script, 2, "certificate purpose");
+    }
+}
+
+#[test]
+fn another_nonce_backend_device_or_root_is_refused() {
+    let (rig, other) = (enrolled(), enrolled());
+    let command = verify("statement.pem");
+    rig.fails(&command.replace("6677", "6678"), 7, "another nonce");
+    rig.fails(
+        &command.replace("--allow-software", ""),
+        7,
+        "protects nothing",
+    );
+    rig.fails("teasel attest identity --nonce 0011", 2, "8 to 64 bytes");
+
+    rig.write("foreign.pem", other.read("statement.pem"));
+    rig.fails(&verify("foreign.pem"), 7, "another issuer");
+    rig.write("root.pem", other.read("root.pem"));
+    rig.fails(
+        &command,
+        7,
+        "device certificate was changed, or was not signed",
+    );
+}
+
+#[test]
+fn a_changed_statement_is_refused() {
+    let rig = enrolled();
+    rig.run(&format!(
+        "openssl x509 -in statement.pem -outform DER -out der; {}",
+        verify("der")
+    ));
+    let der = rig.read("der");
+    let name = der.windows(8).rposition(|bytes| bytes == b"identity");
+    for at in [name.unwrap(), der.len() - 1] {
+        rig.flip("der", at, "changed");
+        rig.fails(&verify("changed"), 7, "statement was changed");
+    }
+}
+
+#[test]
+fn a_chain_outside_the_profile_is_refused() {
+    let rig = enrolled();
+    for (edit, words) in [
+        ("s/, pathlen:0//", "path length of 0"),
+        ("s/CA:true, pathlen:0/CA:false/", "must be an authority"),
+        ("/^extendedKeyUsage/d", "only extended key usage"),
+        ("s/, $purpose/&, serverAuth/", "only extended key usage"),
+        ("s/keyCertSign/digitalSignature/", "keyCertSign"),
+        ("$a 1.2.3.4 = critical, ASN1:NULL", "critical extension"),
+    ] {
+        rig.run(&certify("device", "root", "device", edit));
+        rig.fails(&verify("statement.pem"), 7, words);
+    }
+    rig.run(&format!(
+        "{} -sha1",
+        certify("device", "root", "device", "")
+    ));
+    rig.fails(&verify("statement.pem"), 7, "SHA-2");
+}
+
+#[test]
+fn authorities_may_use_other_algorithms_and_intermediates() {
+    let rig = enrolled();
+    let new_root = |key: &str, edit: &str| {
+        rig.run(&format!(
+            "openssl req -x509 -nodes -newkey {key} -config <(sed '{edit}' attestation.cnf) \
+                 -extensions root -subj /CN=root -keyout root.key -out root.pem"
+        ))
+    };
+    for (key, digest) in [
+        ("rsa:2048", "-sha512"),
+        ("ed25519", ""),
+        ("ec -pkeyopt ec_paramgen_curve:P-384", "-sha384"),
+        ("ec -pkeyopt ec_paramgen_curve:P-521", "-sha256"),
+    ] {
+        new_root(key, "");
+        rig.run(&format!(
+            "{} {digest}",
+            certify("device", "root", "device", "")
+        ));
+        rig.run(&verify("statement.pem"));
+    }
+
+    let through_a_factory = [
+        &format!("{NEW_EC_KEY} -out factory.key"),
+        "openssl req -new -key factory.key -subj /CN=factory -out factory.csr",
+        &certify("factory", "root", "root", ""),
+        &certify("device", "factory", "device", ""),
+        "cat factory.pem root.pem >>device.pem",
+        &verify("statement.pem"),
+    ]
+    .join("\n");
+    rig.fails(&through_a_factory, 7, "path length too short");
+    new_root(
+        "ed25519",
+        "s/pathlen:1/pathlen:2/; s/, $purpose/, serverAuth/",
+    );
+    rig.fails(&through_a_factory, 7, "leaves out attestation");
+    new_root("ed25519", "s/pathlen:1/pathlen:2/");
+    rig.run(&through_a_factory);
+}

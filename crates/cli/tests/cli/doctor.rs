@@ -1,0 +1,147 @@
+//! Doctor's findings. The board's cases add real firmware and real modules.
+
+use serde_json::Value;
+
+use crate::rig::{Rig, checkout};
+
+/// Requires `check` to have this status and to say `words`, and the exit status to agree.
+#[track_caller]
+fn finds(rig: &Rig, variables: &str, check: &str, status: &str, words: &str) {
+    let (exit, output, errors) = rig.attempt(&format!("{variables} teasel doctor --json"));
+    let report: Value = serde_json::from_str(&output).expect(&errors);
+    let mut checks = report["checks"].as_array().unwrap().iter();
+    let finding = checks.find(|one| one["check"] == check).expect(&output);
+    assert_eq!(finding["status"], status, "{finding}");
+    assert!(finding.to_string().contains(words), "{finding}");
+    let failed = status == "failed";
+    assert_eq!(
+        (exit, &report["ok"]),
+        (i32::from(failed), &Value::from(!failed)),
+        "{output}"
+    );
+}
+
+#[test]
+fn the_software_backend_works_and_protects_nothing() {
+    let rig = Rig::new();
+    finds(&rig, "", "backend", "warning", "protects nothing");
+    finds(&rig, "", "self-test", "ok", "ECDSA");
+    finds(&rig, "", "ta-vault", "ok", env!("CARGO_PKG_VERSION"));
+    finds(
+        &rig,
+        "TEASEL_TRANSFER=copy",
+        "shared-memory",
+        "ok",
+        "copied",
+    );
+    assert!(
+        rig.run("teasel doctor")
+            .contains("cannot check:\n  - secure boot")
+    );
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let rig = Rig::new();
+    finds(
+        &rig,
+        "TEASEL_TRANSFER=pigeon",
+        "settings",
+        "failed",
+        "TRANSFER",
+    );
+    finds(
+        &rig,
+        "TEASEL_LIBRARY=$PWD/absent.so",
+        "library",
+        "failed",
+        "absent.so",
+    );
+}
+
+#[test]
+fn a_damaged_store_is_not_an_empty_one_and_is_left_alone() {
+    let rig = Rig::new();
+    finds(&rig, "", "storage-keys", "ok", "empty");
+    rig.run("teasel key create gateway --type p256");
+    finds(&rig, "", "storage-keys", "ok", "1 key");
+    rig.run("truncate -s -3 $(grep -rl gateway store)");
+    let contents = "find store/keys -type f ! -name lock -exec cksum {} + | cut -d' ' -f1 | sort";
+    let before = rig.run(contents);
+    for _ in 0..2 {
+        finds(&rig, "", "storage-keys", "failed", "backup");
+    }
+    assert_eq!(rig.run(contents), before);
+}
+
+/// The shipped configuration of `module`, changed by a sed script.
+fn configuration(rig: &Rig, module: &str, edit: &str) -> &'static str {
+    let shipped = checkout(&format!("crates/{module}-ffi/{module}.cnf"));
+    rig.run(&format!(
+        "sed -E '{edit}' '{}' >test.cnf",
+        shipped.display()
+    ));
+    "OPENSSL_CONF=$PWD/test.cnf OPENSSL_ENGINES=$PWD OPENSSL_MODULES=$PWD"
+}
+
+#[test]
+fn mistakes_in_a_configuration_are_found() {
+    let rig = Rig::new();
+    for (module, edit, words) in [
+        ("engine", "", "is not installed"),
+        ("engine", "s/^LOCAL = all/LOCAL = most/", "LOCAL must be"),
+        ("engine", "s/^LOCAL = all/LOKAL = all/", "LOKAL"),
+        (
+            "engine",
+            "/^default_algorithms/d",
+            "reference files do not work",
+        ),
+        (
+            "engine",
+            r"s/^\[teasel_engine\]/[teasel_motor]/",
+            "no section",
+        ),
+        ("engine", "1i nonsense", "line 1 of"),
+        ("engine", "1i a = $b", "has no value"),
+        ("engine", "1i .include test.cnf", "includes itself"),
+        ("provider", "", "is not installed"),
+        ("provider", "/^activate/d", "not activated"),
+        ("provider", "/^default *=/d", "default provider"),
+    ] {
+        finds(
+            &rig,
+            configuration(&rig, module, edit),
+            "openssl",
+            "failed",
+            words,
+        );
+    }
+    finds(
+        &rig,
+        "OPENSSL_CONF=absent.cnf",
+        "openssl",
+        "failed",
+        "absent.cnf",
+    );
+    finds(
+        &rig,
+        "OPENSSL_CONF=/dev/null",
+        "openssl",
+        "warning",
+        "does not load Teasel",
+    );
+}
+
+#[test]
+fn a_module_that_openssl_cannot_load_is_found() {
+    let rig = Rig::new();
+    rig.write("teasel.so", "no library");
+    let variables = configuration(&rig, "provider", "");
+    finds(
+        &rig,
+        variables,
+        "openssl",
+        "failed",
+        "does not load the provider",
+    );
+}

@@ -1,0 +1,154 @@
+//! Creating, listing, describing and deleting keys.
+
+use serde_json::json;
+
+use crate::rig::Rig;
+
+#[test]
+fn created_keys_are_listed_with_their_rules() {
+    let rig = Rig::new();
+    assert_eq!(rig.json("teasel key list --json"), json!([]));
+    let created = rig.json("teasel key create b --type P256 --group $(id -gn) --uses sign --json");
+    let id = |option: &str| rig.json(&format!("id {option}"));
+    let expected = json!({
+        "name": "b", "id": created["id"], "type": "p256", "origin": "generated",
+        "owner": id("-u"), "group": id("-g"), "uses": ["sign"],
+    });
+    assert_eq!(created, expected);
+    assert_eq!(rig.run("teasel key create a --type aes128"), "");
+    assert_eq!(rig.json("teasel key list --json")[1], expected);
+
+    let table = rig.run("teasel key list | tr -s ' '");
+    let [user, group] = ["-un", "-gn"].map(|option| rig.run(&format!("printf %s $(id {option})")));
+    let rows = [
+        "NAME TYPE ORIGIN OWNER GROUP USES".into(),
+        format!("a aes128 generated {user} - encrypt,decrypt,reencrypt"),
+        format!("b p256 generated {user} {group} sign"),
+    ];
+    assert_eq!(table.lines().collect::<Vec<_>>(), rows);
+}
+
+#[test]
+fn openssl_accepts_each_type_s_public_key_and_request() {
+    let rig = Rig::new();
+    for (key_type, mark) in [
+        ("rsa2048", "2048 bit"),
+        ("p256", "P-256"),
+        ("p384", "P-384"),
+        ("p521", "P-521"),
+        ("ed25519", "ED25519"),
+    ] {
+        let said = rig.run(&format!(
+            "teasel key create {key_type} --type {key_type}
+             teasel key public teasel:{key_type} >public
+             teasel key csr {key_type} >request
+             openssl req -in request -noout -pubkey | cmp - public
+             openssl req -in request -noout -verify -subject -nameopt compat 2>&1
+             openssl pkey -pubin -in public -noout -text"
+        ));
+        for words in ["verify OK", &format!("CN={key_type}"), mark] {
+            assert!(said.contains(words), "{said}");
+        }
+    }
+}
+
+#[test]
+fn a_request_has_its_subject_and_alternative_names() {
+    let rig = Rig::new();
+    rig.run("teasel key create k --type p256");
+    for subject in [
+        r"/C=DE/O=Müller, Söhne/CN=a\/b",
+        r"C = DE, o=Müller\, Söhne, CN=a/b",
+    ] {
+        let said = rig.run(&format!(
+            "teasel key csr k --subject '{subject}' --san DNS:gw.example,ip:192.0.2.7 \
+                 --san IP:2001:db8::1,email:a@gw.example,URI:urn:gw:1 |
+             openssl req -noout -text -nameopt utf8,sep_semi_plus_space"
+        ));
+        assert!(
+            said.contains("Subject: C=DE; O=Müller, Söhne; CN=a/b\n"),
+            "{said}"
+        );
+        let names = "DNS:gw.example, IP Address:192.0.2.7, IP Address:2001:DB8:0:0:0:0:0:1, \
+                     email:a@gw.example, URI:urn:gw:1";
+        assert!(said.contains(names), "{said}");
+    }
+    for (options, words) in [
+        ("--subject gateway", "not NAME=VALUE"),
+        ("--subject CN=a/O=b", "not NAME=VALUE"),
+        ("--subject /C=Germany", "at most 2"),
+        ("--subject /colour=red", "none of CN"),
+        ("--subject /", "empty"),
+        ("--san gw.example", "expected DNS:"),
+        ("--san IP:gw.example", "IP address"),
+        ("--san DNS:bücher.example", "xn--"),
+    ] {
+        rig.fails(&format!("teasel key csr k {options}"), 2, words);
+    }
+}
+
+#[test]
+fn key_files_have_the_public_half_and_differ_each_time() {
+    let rig = Rig::new();
+    let text = rig.run(
+        "teasel key create k --type p384
+         teasel key reference k >first
+         teasel key reference k --out second
+         if cmp -s first second; then exit 1; fi
+         openssl pkey -in first -pubout | cmp - <(teasel key public k)
+         teasel key create e --type x25519
+         teasel key reference e --format provider | openssl asn1parse",
+    );
+    assert!(
+        text.contains(":Teasel key") && text.contains(":X25519"),
+        "{text}"
+    );
+    rig.fails("teasel key reference e", 6, "--format provider");
+    rig.fails("teasel key import again first", 6, "holds no secret");
+}
+
+#[test]
+fn each_refusal_has_its_status_and_cause() {
+    let rig = Rig::new();
+    rig.run(
+        "teasel key create k --type p256 --uses derive
+         teasel key create x --type x25519
+         teasel key create mac --type hmac
+         teasel key public k >before",
+    );
+    rig.fails("teasel key create k --type ed25519", 4, "already in use");
+    rig.fails(
+        "teasel key create n --type ed25519 --uses decrypt",
+        2,
+        "must fit",
+    );
+    rig.fails(
+        "teasel key create n --type p256 --owner no-such-user",
+        2,
+        "no such user",
+    );
+    rig.fails("teasel key create n --type dsa", 2, "rsa2048");
+    rig.fails("teasel key public absent", 3, "absent");
+    rig.fails("teasel key public mac", 6, "no public half");
+    rig.fails("teasel key csr x", 6, "cannot sign");
+    rig.fails("teasel key csr k", 5, "uses");
+    rig.fails(
+        "TEASEL_LIBRARY=$PWD/absent.so teasel key list",
+        8,
+        "absent.so",
+    );
+    rig.run("teasel key public k | cmp - before");
+}
+
+#[test]
+fn deleting_without_a_terminal_needs_yes() {
+    let rig = Rig::new();
+    rig.run("teasel key create k --type p256");
+    rig.fails("teasel key delete k <<<y", 2, "--yes");
+    assert_eq!(
+        rig.json("teasel key delete k --yes --json"),
+        json!({"deleted": "k"})
+    );
+    rig.fails("teasel key delete k --yes", 3, "nothing is stored");
+    rig.fails("teasel key delete k", 3, "nothing is stored");
+}

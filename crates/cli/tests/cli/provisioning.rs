@@ -1,0 +1,125 @@
+//! Wrapped keys. The `hpke` crate wraps them, and the TA's own HPKE opens them.
+
+use serde_json::json;
+
+use crate::attestation::{TRUST, enrolled};
+use crate::rig::{NEW_EC_KEY, Rig};
+
+fn wrap(arguments: &str) -> String {
+    format!("teasel wrap {arguments} --statement provisioning.pem {TRUST}")
+}
+
+#[test]
+fn the_guide_ends_with_the_certificate_s_key_in_the_tee() {
+    let rig = enrolled();
+    rig.run("teasel key public web | cmp - <(openssl x509 -in web.crt -noout -pubkey)");
+    let claims = rig.json(&format!(
+        "teasel attest web --nonce 0011223344556677 | teasel verify - {TRUST} --origin provisioned --json"
+    ));
+    let sender = rig.run(
+        "openssl pkey -pubin -in sender.pub -outform DER | tail -c 65 | od -An -tx1 | tr -d ' \n'",
+    );
+    assert_eq!(
+        [&claims["uses"], &claims["sender"]],
+        [&json!(["sign"]), &json!(sender)]
+    );
+}
+
+#[test]
+fn every_kind_of_key_arrives_with_its_rules() {
+    let rig = enrolled();
+    let deliver = |arguments: &str| {
+        rig.json(&format!(
+            "{} --sender sender.key | teasel provision - --json",
+            wrap(arguments)
+        ))
+    };
+    for algorithm in ["RSA", "ED25519", "X25519"] {
+        rig.run(&format!("openssl genpkey -algorithm {algorithm} -out key"));
+        let key = deliver(&format!("{algorithm} key --group $(id -g)"));
+        assert_eq!(key["group"], rig.json("id -g"));
+        rig.run(&format!(
+            "teasel key public {algorithm} | cmp - <(openssl pkey -in key -pubout)"
+        ));
+    }
+    rig.run("openssl rand -hex 16 >a; openssl rand -hex 16 >b");
+    deliver("cloud a --type aes128 --encoding hex");
+    deliver("field b --type aes128 --encoding hex --destination cloud");
+    let relayed = rig.run(
+        "teasel key import copy a --type aes128 --encoding hex
+         echo reading | teasel encrypt field | teasel reencrypt field cloud | teasel decrypt copy",
+    );
+    assert_eq!(relayed, "reading\n");
+}
+
+#[test]
+fn a_changed_misdirected_or_replayed_key_is_refused() {
+    let rig = enrolled();
+    rig.run(&wrap("k root.key --sender sender.key --out wrapped"));
+    for at in [20, 100, rig.read("wrapped").len() - 1] {
+        rig.flip("wrapped", at, "changed");
+        rig.fails("teasel provision changed", 7, "changed: ");
+    }
+    let elsewhere = "export TEASEL_SOFT_STORE=$PWD/other; teasel enrol >other.csr";
+    rig.fails(
+        &format!("{elsewhere}; teasel provision wrapped"),
+        7,
+        "authentication failed",
+    );
+    rig.fails(
+        "teasel provision root.key",
+        6,
+        "not a file that teasel wrap wrote",
+    );
+    rig.run("teasel provision wrapped; teasel key delete k --yes");
+    rig.fails("teasel provision wrapped", 7, "imported before");
+}
+
+#[test]
+fn wrap_needs_a_verified_provisioning_key_and_the_pinned_sender() {
+    let rig = enrolled();
+    let good = wrap("k root.key --sender sender.key");
+    rig.fails(&good.replace("6677", "6678"), 7, "another nonce");
+    rig.fails(&good.replace("--allow-software", ""), 7, "protects nothing");
+    rig.fails(
+        &good.replace("provisioning.pem", "statement.pem"),
+        6,
+        "not the device's provisioning key",
+    );
+    rig.fails(&format!("{good} --uses decrypt"), 2, "must fit");
+    rig.fails(&wrap("k root.key"), 7, "pinned");
+    rig.fails(&wrap("k root.key --sender root.key"), 7, "pinned");
+}
+
+#[test]
+fn pinning_happens_once_and_shuts_out_other_senders() {
+    let rig = enrolled();
+    rig.run(&format!(
+        "rm -r store; teasel enrol >device.csr
+         openssl x509 -req -in device.csr -CA root.pem -CAkey root.key -set_serial 2 \
+             -extfile attestation.cnf -extensions device -out device.pem
+         teasel attest --provisioning-key --nonce 0011223344556677 >provisioning.pem
+         {} | teasel provision -
+         {} --out late
+         {NEW_EC_KEY} | openssl pkey -pubout -out second.pub",
+        wrap("early root.key"),
+        wrap("late root.key"),
+    ));
+    rig.fails("teasel pin sender.pub", 2, "--yes");
+    rig.fails("teasel pin sender.key --yes", 6, "no public key");
+    rig.run("teasel pin sender.pub --yes");
+    rig.fails("teasel pin second.pub --yes", 4, "already pinned");
+    rig.fails("teasel provision late", 7, "pinned");
+}
+
+/// The fixtures are version 1, which every release must accept.
+#[test]
+fn a_key_wrapped_by_the_first_release_still_arrives() {
+    let rig = Rig::as_root();
+    let key = rig.json("cp -r $FIXTURES/store .; teasel provision $FIXTURES/v1.wrapped --json");
+    assert_eq!(
+        [&key["name"], &key["uses"]],
+        [&json!("web"), &json!(["sign"])]
+    );
+    rig.run("teasel key public web | cmp - $FIXTURES/web.pub");
+}
