@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         &format!("-T{}", script.display()),
         &format!("-Wl,--dynamic-list={}", exports.display()),
         &format!("-L{}", libraries.display()),
-        "-Wl,-Bstatic,--start-group,-lutee,-lutils,-lmbedtls,--end-group",
+        "-Wl,-Bstatic,--start-group,-lutee,-lutils,--end-group",
     ] {
         println!("cargo::rustc-link-arg-bins={argument}");
     }

@@ -70,3 +70,8 @@ macro_rules! no_unwinder {
 no_unwinder!(rust_eh_personality _Unwind_Resume);
 #[cfg(target_arch = "arm")]
 no_unwinder!(__aeabi_unwind_cpp_pr0 __aeabi_unwind_cpp_pr1);
+
+/// libutee calls this to prepare its big-number functions, which no TA here uses. Without it the
+/// linker leaves out Mbed TLS, a third of the digest TA, which every client has to load.
+#[unsafe(export_name = "_TEE_MathAPI_Init")]
+extern "C" fn no_big_numbers() {}
