@@ -66,7 +66,7 @@ impl Call {
     }
 
     /// The request before the call, and the reply after it, unless the layout is spoiled.
-    fn message(&self) -> Option<&[u8]> {
+    pub fn message(&self) -> Option<&[u8]> {
         match &self.slots {
             [Slot::Value(_, [_, len]), Slot::Memory(_, bytes), ..] => bytes.get(..*len as usize),
             _ => None,

@@ -2,7 +2,7 @@
 
 use teasel_descriptor::command::{self as c, CommandId as Id, GcmEnd, Step};
 use teasel_descriptor::fleet::{Envelope, WRAPPED_MAGIC};
-use teasel_descriptor::{Direction, KeyType, Mode, PrivateKey, Scheme, Ta, marker, wire};
+use teasel_descriptor::{Direction, Mode, Scheme, Ta, marker, wire};
 
 use crate::fields::{Fields, Learned};
 use crate::{Call, Flow, Slot, keys};
@@ -132,7 +132,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         Id::ImportKey => {
             let key = f.private_key();
             Call::new(&c::ImportKey {
-                new: f.new_key(type_like(&key).uses()),
+                new: f.new_key(key.key_type().uses()),
                 key,
             })
         }
@@ -150,7 +150,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
             nonce: f.bytes(),
         }),
         Id::PinSender => Call::new(&c::PinSender(f.learned(keys::EC_POINT))),
-        Id::Provision => Call::new(&c::Provision(&wrapped_key(f))),
+        Id::Provision => Call::new(&c::Provision(&wrapped_key(&forged_envelope(f)))),
 
         Id::StartSeal => Call::new(&c::StartSeal),
         Id::SealSegment => {
@@ -262,26 +262,17 @@ fn segment<'l>(f: &mut Fields, learned: &'l Learned) -> c::Segment<'l> {
     }
 }
 
-/// Well formed, but never authentic.
-fn wrapped_key(f: &mut Fields) -> Vec<u8> {
-    let envelope = Envelope {
+fn forged_envelope(f: &mut Fields) -> Envelope<'static> {
+    Envelope {
         sender: f.rarely(2).then(|| f.learned(keys::EC_POINT)),
         enc: f.learned(keys::EC_POINT),
         ciphertext: f.bytes(),
-    };
-    let mut encoded = vec![0; wire::encoded_len(&envelope).expect("envelopes encode")];
-    wire::encode(&envelope, &mut encoded).expect("there is room");
-    [WRAPPED_MAGIC, &encoded[..]].concat()
+    }
 }
 
-/// A type with the same uses as `key`.
-fn type_like(key: &PrivateKey) -> KeyType {
-    match key {
-        PrivateKey::Rsa { .. } => KeyType::Rsa(0),
-        PrivateKey::Ec { curve, .. } => KeyType::Ec(*curve),
-        PrivateKey::Ed25519 { .. } => KeyType::Ed25519,
-        PrivateKey::X25519 { .. } => KeyType::X25519,
-        PrivateKey::Aes(_) => KeyType::Aes(0),
-        PrivateKey::Hmac(_) => KeyType::Hmac,
-    }
+/// The file that holds `envelope`.
+pub fn wrapped_key(envelope: &Envelope) -> Vec<u8> {
+    let mut encoded = vec![0; wire::encoded_len(envelope).expect("envelopes encode")];
+    wire::encode(envelope, &mut encoded).expect("there is room");
+    [WRAPPED_MAGIC, &encoded[..]].concat()
 }

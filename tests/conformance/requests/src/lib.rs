@@ -12,6 +12,7 @@ mod fields;
 pub mod keys;
 
 pub use call::{Call, Flow, Slot};
+pub use commands::wrapped_key;
 
 use arbitrary::Unstructured;
 use teasel_descriptor::Ta;
