@@ -14,7 +14,7 @@ use crate::platform::Platform;
 use crate::primitives::random;
 use crate::session::{Caller, ROOT};
 use crate::store::{Cached, Entry, Store};
-use crate::symmetric::{Secret, Secrets};
+use crate::symmetric::{Secret, Secrets, StoredAs};
 
 /// Bytes of records kept in memory: about 60 RSA-2048 keys, or 280 P-256 keys.
 const CACHE_LEN: usize = 96 * 1024;
@@ -273,7 +273,10 @@ impl<'a> StoredKey<'a> {
     fn secret(&self, bytes: &'a [u8]) -> Secret<'a> {
         Secret {
             bytes,
-            owner: Some(self.info.ownership.owner),
+            stored: Some(StoredAs {
+                id: self.info.id,
+                owner: self.info.ownership.owner,
+            }),
         }
     }
 }

@@ -72,6 +72,7 @@ impl<P: Platform> Keys<P> {
         caller.uid()?;
         if let Some(entry) = self.keyring.store.find(platform, name)? {
             caller.require_owner(entry.ownership.owner)?;
+            self.symmetric.streams.close_for_key(entry.summary.id);
             Ledger::prepare_to_delete(platform, &mut self.keyring, name)?;
         }
         self.keyring.store.remove(platform, name, |entry| {

@@ -17,6 +17,7 @@ pub use cache::Cached;
 pub use format::Single;
 pub use index::Entry;
 
+use teasel_descriptor::limits::SECRET_LEN;
 use teasel_descriptor::{Fault, Name, Ownership, wire};
 
 use self::cache::Cache;
@@ -94,7 +95,9 @@ impl<S: Summary> Store<S> {
         };
         let len = wire::encoded_len(&record)?;
         let index = self.index(disk)?;
-        make_room(&mut index.entries)?;
+        if index.find(name).is_none() {
+            make_room(&mut index.entries)?;
+        }
         let old = index
             .find(name)
             .map(|old| (usize::from(old.shard), old.revision, old.body_len as usize));
@@ -154,7 +157,10 @@ impl<S: Summary> Store<S> {
 
     /// Whether a command that failed with `fault`, and so had no effect, may succeed if repeated.
     pub fn prepare_retry(&mut self, fault: Fault) -> bool {
-        if fault == Fault::NoMemory {
+        // The shortage may be the core's, and then a warm cache is worth the most.
+        if fault == Fault::NoMemory && !self.has_working_memory() {
+            // Building the index again also gathers its scattered names.
+            self.index = None;
             self.cache.clear();
         }
         core::mem::take(&mut self.surprised) || fault == Fault::NoMemory
@@ -166,6 +172,12 @@ impl<S: Summary> Store<S> {
             self.cache.clear();
         }
         self.index.as_mut().ok_or(Fault::Internal)
+    }
+
+    fn has_working_memory(&self) -> bool {
+        let shards = self.index.iter().flat_map(|index| &index.shards);
+        let largest = shards.map(|shard| shard.len).max().unwrap_or(0);
+        zeroed(largest + 2 * SECRET_LEN).is_ok()
     }
 
     fn missing(&self, absent: Fault) -> Fault {

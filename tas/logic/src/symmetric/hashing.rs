@@ -23,9 +23,9 @@ impl<P: Platform> Symmetric<P> {
         let (place, mut state) = match step {
             Step::Start(start) => {
                 let key = secrets.for_digest(platform, start.key)?;
-                let owner = key.and_then(|key| key.owner);
+                let stored = key.and_then(|key| key.stored);
                 let place = (!finish)
-                    .then(|| self.streams.admit(session, owner))
+                    .then(|| self.streams.admit(session, stored))
                     .transpose()?;
                 (place, self.start_digest(platform, start.hash, key)?)
             }

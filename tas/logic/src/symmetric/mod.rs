@@ -10,7 +10,7 @@ mod streams;
 
 pub use services::{Ciphers, Digests};
 
-use teasel_descriptor::{Direction, Hash, Mode, SecretRef};
+use teasel_descriptor::{Direction, Hash, KeyId, Mode, SecretRef};
 
 use self::spares::{Keyed, Spares};
 use self::streams::Streams;
@@ -46,8 +46,14 @@ pub trait Secrets {
 #[derive(Clone, Copy)]
 pub struct Secret<'a> {
     pub bytes: &'a [u8],
-    /// A stored key's owner, whose quota its streams count against.
-    pub owner: Option<u32>,
+    pub stored: Option<StoredAs>,
+}
+
+/// What a stream remembers of a stored key: it ends with the key, and counts against the owner.
+#[derive(Clone, Copy)]
+pub struct StoredAs {
+    pub id: KeyId,
+    pub owner: u32,
 }
 
 impl<P: Platform> Symmetric<P> {

@@ -102,7 +102,10 @@ impl Secrets for RawKeys {
 
 fn raw(key: SecretRef) -> Result<Secret> {
     match key {
-        SecretRef::Raw(bytes) => Ok(Secret { bytes, owner: None }),
+        SecretRef::Raw(bytes) => Ok(Secret {
+            bytes,
+            stored: None,
+        }),
         SecretRef::Stored(_) => Err(Fault::Unsupported),
     }
 }

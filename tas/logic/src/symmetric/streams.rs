@@ -4,8 +4,9 @@ use alloc::vec::Vec;
 
 use teasel_descriptor::command::{CloseStream, CommandId, CopyStream, StreamId};
 use teasel_descriptor::limits::STREAMS;
-use teasel_descriptor::{Direction, Fault, Hash};
+use teasel_descriptor::{Direction, Fault, Hash, KeyId};
 
+use super::StoredAs;
 use super::spares::Keyed;
 use crate::call::Call;
 use crate::instance::unused_id;
@@ -23,7 +24,7 @@ pub struct Streams<P: Platform> {
 pub struct Place {
     id: StreamId,
     session: SessionId,
-    owner: Option<u32>,
+    key: Option<StoredAs>,
 }
 
 pub enum State<P: Platform> {
@@ -42,18 +43,19 @@ pub struct GcmMessage {
 
 impl<P: Platform> Streams<P> {
     /// Finds a place for a new stream, before any work is done on it.
-    pub fn admit(&mut self, session: SessionId, owner: Option<u32>) -> Result<Place> {
+    pub fn admit(&mut self, session: SessionId, key: Option<StoredAs>) -> Result<Place> {
         let places = || self.open.iter().map(|(place, _)| place);
         let of_session = places().filter(|place| place.session == session).count();
+        let owner = key.map(|key| key.owner);
         let of_owner = places()
-            .filter(|place| owner.is_some() && place.owner == owner)
+            .filter(|place| owner.is_some() && place.key.map(|key| key.owner) == owner)
             .count();
         if of_session.max(of_owner) >= STREAMS {
             return Err(Fault::TooManyStreams);
         }
         let id = unused_id(&mut self.last_id, |id| places().any(|place| place.id == id));
         make_room(&mut self.open)?;
-        Ok(Place { id, session, owner })
+        Ok(Place { id, session, key })
     }
 
     /// Takes a stream out for a step, so that it stays closed if the step fails.
@@ -83,6 +85,11 @@ impl<P: Platform> Streams<P> {
         self.open.retain(|(place, _)| place.session != session);
     }
 
+    pub fn close_for_key(&mut self, id: KeyId) {
+        self.open
+            .retain(|(place, _)| place.key.is_none_or(|key| key.id != id));
+    }
+
     pub fn count(&self) -> usize {
         self.open.len()
     }
@@ -90,7 +97,7 @@ impl<P: Platform> Streams<P> {
     fn copy(&mut self, session: SessionId, call: &mut Call) -> Result<()> {
         let CopyStream(id) = call.plain_request()?;
         let at = self.position(session, id)?;
-        let place = self.admit(session, self.open[at].0.owner)?;
+        let place = self.admit(session, self.open[at].0.key)?;
         let copy = match &self.open[at].1 {
             State::Digest(hash, digest) => State::Digest(*hash, digest.try_clone()?),
             State::Mac(hash, mac) => State::Mac(*hash, Keyed::new(mac.operation.try_clone()?)),
