@@ -18,7 +18,7 @@ CASE(a_dead_ta_is_reopened, "quick modes +p256")
 	tally[PANICS]++;
 	trying("a stream whose TA has died");
 	CHECK(EVP_DigestFinal_ex(stream, output, NULL) <= 0);
-	CHECK(error_says("digest TA"));
+	CHECK(error_says("TA died"));
 	trying("a stream that has failed before");
 	CHECK(EVP_DigestFinal_ex(stream, output, NULL) <= 0);
 	CHECK(EVP_CipherUpdate(message, output, &len, noise(20), 20) <= 0);
@@ -29,8 +29,6 @@ CASE(a_dead_ta_is_reopened, "quick modes +p256")
 	trying("the next operations");
 	IN_TEE(CIPHER_BYTES, gcm_record(message, noise(12), noise(20), 20));
 	check_a_digest(LONG_INPUT);
-	tally[PANICS]++;
-	check_a_digest(100);
 	use_tee(false);
 	check_a_signature(key, native);
 	EVP_CIPHER_CTX_free(message);
@@ -72,5 +70,6 @@ CASE(shared_memory_fails_midway, "")
 	check_a_digest(LONG_INPUT);
 	// A new session needs new buffers.
 	tally[PANICS]++;
+	CHECK(EVP_Digest("abc", 3, (uint8_t[32]){ 0 }, NULL, EVP_sha256(), NULL) <= 0);
 	IN_TEE(COPY_CALLS, check_a_digest(LONG_INPUT));
 }

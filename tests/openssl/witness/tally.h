@@ -28,7 +28,7 @@ enum tally {
 	COPY_CALLS,
 	SHARED_CALLS,
 	// A case sets the rest to make the witness play a fault.
-	// Raising this kills every open session, as a TA's panic does.
+	// Raising this makes every open session's TA die in its next call.
 	PANICS,
 	REFUSE_SHARED_MEMORY,
 	OTHER_VERSION,

@@ -8,7 +8,6 @@ ENGINE *engine;
 void load(void)
 {
 	if (!engine) {
-		ENGINE_load_dynamic();
 		ENGINE_load_builtin_engines();
 		CHECK(engine = ENGINE_by_id("teasel"));
 		OK(ENGINE_init(engine));
