@@ -8,6 +8,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
+use super::cross_test::quote;
 use crate::cache::Key;
 use crate::cross::{self, OpenSsl};
 use crate::product::reuse::Part;
@@ -47,7 +48,10 @@ pub fn suite(arguments: &Arguments) -> Result<bool> {
     let on_host = arguments.host || arguments.valgrind;
     let stage = tempfile::Builder::new().prefix("teasel-suite-").tempdir()?;
     let stage = stage.path();
-    lay_out(stage, (!on_host).then_some(&Target::ARMHF))?;
+    lay_out(
+        stage,
+        (!on_host).then_some(arguments.board.machine.target()),
+    )?;
 
     if on_host {
         if arguments.valgrind {
@@ -111,6 +115,7 @@ fn lay_out(stage: &Path, target: Option<&Target>) -> Result<()> {
         files::install_tree(&source.join(directory), &stage.join(directory))?;
     }
     files::install_tree(&checkout("docs/guides"), &stage.join("guides"))?;
+    files::install(&checkout("docs/fleet.md"), &stage.join("guides/fleet.md"))?;
     files::install_tree(&fixtures()?, &stage.join("fixtures"))?;
 
     let witness = source.join("witness");
@@ -207,8 +212,4 @@ fn add_host_build(place: &Path) -> Result<()> {
         symlink(built.join(file), place.join(name))?;
     }
     Ok(())
-}
-
-fn quote(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

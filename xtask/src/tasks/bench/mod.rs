@@ -1,0 +1,185 @@
+//! `cargo xtask bench`: what operations cost on the emulated board, beside native OpenSSL.
+
+mod goals;
+mod plan;
+mod plots;
+mod results;
+mod tables;
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use self::plan::{Row, Setup};
+use self::results::{Measurement, Results};
+use super::cross_test::quote;
+use super::suite;
+use crate::cross::{self, OpenSsl};
+use crate::{Board, Options, Target, checkout, files, step};
+
+const PAGE: &str = "docs/performance.md";
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Boot only these ways [default: all].
+    #[arg(long, value_enum, value_delimiter = ',')]
+    setup: Vec<Setup>,
+    /// Add the slow rows: 128 MiB, RSA generation, and 2,000 secrets.
+    #[arg(long)]
+    full: bool,
+    /// Where the results go. Those already there stay unless measured again.
+    #[arg(long, value_name = "DIR", default_value = "target/bench")]
+    out: PathBuf,
+    /// Update docs/performance.md and docs/performance/ instead.
+    #[arg(long, conflicts_with = "out")]
+    publish: bool,
+    /// Measure nothing; write the tables and plots again.
+    #[arg(long)]
+    report_only: bool,
+    /// Measure only the operations whose names begin with one of these, such as sha256, aes,
+    /// decrypt, sign-p256, derive, generate, tls13, process, memory, stall, threads or secret.
+    rows: Vec<String>,
+}
+
+/// Measures and reports. A missed goal shows in the report; only a failure is an error.
+pub fn bench(arguments: &Arguments) -> Result<()> {
+    let out = if arguments.publish {
+        checkout("docs/performance")
+    } else {
+        arguments.out.clone()
+    };
+    files::create_dir(&out)?;
+    let json = out.join("results.json");
+    if !arguments.report_only {
+        measure(arguments, &json)?;
+    }
+
+    let results = Results::load(&json)?;
+    plots::draw(&results, &out)?;
+    let tables = tables::tables(&results);
+    if arguments.publish {
+        let page = fs::read_to_string(checkout(PAGE))?;
+        let page = tables
+            .iter()
+            .try_fold(page, |page, table| table.splice_into(&page))?;
+        fs::write(checkout(PAGE), page)?;
+    } else {
+        let sections: Vec<_> = tables
+            .iter()
+            .map(|t| format!("## {}\n\n{}", t.name, t.text))
+            .collect();
+        let heading = format!("# Emulated results\n\n{PAGE} gives the units and the method.\n\n");
+        fs::write(out.join("results.md"), heading + &sections.join("\n"))?;
+    }
+    println!("{}\nAll results are in {}", tables[0].text, out.display());
+    Ok(())
+}
+
+/// Runs the criterion sweep on the board, and returns its status.
+pub fn sweep(arguments: &[String]) -> Result<u8> {
+    let share = tempfile::tempdir()?;
+    let program = build_for_board(&["bench", "--no-run", "--bench"], "sweep")?;
+    files::install(&program, &share.path().join("sweep"))?;
+    let mut board = Board::boot(&Options {
+        share: Some(share.path().to_owned()),
+        ..Setup::Tuned.options()
+    })?;
+    println!("On the emulated board, with tuned firmware. A nanosecond is one instruction.");
+    let sweep = quote(&std::env::var("SWEEP").unwrap_or_default());
+    let words: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
+    let command = format!(
+        "SWEEP={sweep} CRITERION_HOME=/tmp /share/sweep {}",
+        words.join(" ")
+    );
+    board.stream(&command, &mut io::stdout(), &mut io::stderr())
+}
+
+fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
+    let chosen = |row: &Row| {
+        let begins = |start: &String| row.operation.starts_with(start.as_str());
+        arguments.rows.is_empty() || arguments.rows.iter().any(begins)
+    };
+    let mut boots = Vec::new();
+    for setup in Setup::ALL {
+        let rows: Vec<_> = setup
+            .rows(arguments.full)
+            .into_iter()
+            .filter(chosen)
+            .collect();
+        if !rows.is_empty() && (arguments.setup.is_empty() || arguments.setup.contains(&setup)) {
+            boots.push((setup, rows));
+        }
+    }
+    ensure!(
+        !boots.is_empty(),
+        "no row matches; see --help, and note that some need --full"
+    );
+
+    let share = checkout("target/xtask/bench");
+    lay_out(&share)?;
+    for (setup, rows) in boots {
+        let mut board = Board::boot(&Options {
+            share: Some(share.clone()),
+            ..setup.options()
+        })?;
+        for row in rows {
+            eprintln!("==> Measuring {} ({})", row.operation, setup.title());
+            let mut measurements = Vec::new();
+            for route in &row.routes {
+                for line in board
+                    .check(&format!("cd /share\n{}", row.command(route)))?
+                    .lines()
+                {
+                    measurements.push(Measurement::parse(setup, row.operation, route, line)?);
+                }
+            }
+            // After each row, so that an interrupted run is not lost.
+            let mut results = Results::load(json)?;
+            measurements
+                .into_iter()
+                .for_each(|measurement| results.insert(measurement));
+            results.save(json)?;
+        }
+    }
+    Ok(())
+}
+
+/// Puts the measuring programs and their keys in `share`.
+fn lay_out(share: &Path) -> Result<()> {
+    for (openssl, name) in [(OpenSsl::V1_1, "measure-1.1"), (OpenSsl::V3, "measure-3")] {
+        let source = checkout("benches/evp");
+        let built = suite::compile(
+            Some(&Target::ARMHF),
+            openssl,
+            &[&source],
+            &["-lssl", "-lcrypto"],
+        )?;
+        files::install(&built, &share.join(name))?;
+    }
+    let vault = build_for_board(&["build", "--release", "--bin"], "measure-vault")?;
+    files::install(&vault, &share.join("measure-vault"))?;
+    files::install(
+        &checkout("benches/install-key.sh"),
+        &share.join("install-key.sh"),
+    )?;
+    files::install_tree(&suite::fixtures()?, &share.join("keys"))
+}
+
+fn build_for_board(command: &[&str], name: &str) -> Result<PathBuf> {
+    let mut cargo = cross::linux_cargo(&Target::ARMHF)?;
+    cargo
+        .args(command)
+        .args([name, "--package", "teasel-benches"]);
+    step::routine(
+        &format!("Building {name}"),
+        "mend the errors above",
+        |step| {
+            let (artifacts, outcome) = cross::build(step, &mut cargo)?;
+            outcome?;
+            let program = artifacts.into_iter().find(|artifact| artifact.name == name);
+            Ok(program.context("Cargo reported no program")?.path)
+        },
+    )
+}

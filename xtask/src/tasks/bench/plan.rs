@@ -1,0 +1,149 @@
+//! What is measured, by which routes, and on which firmware.
+
+use serde::{Deserialize, Serialize};
+
+use self::Setup::{NoDynamicShm, Stock, Tuned, TwoCores};
+use crate::{Firmware, Options};
+
+pub const KIB: u64 = 1024;
+pub const MIB: u64 = 1024 * KIB;
+pub const LARGEST: u64 = 128 * MIB;
+/// The paper's payloads, to the nearest AES block.
+pub const PAPER_SIZES: [u64; 6] = [16_384, 82_896, 417_792, 913_408, 2_970_000, LARGEST];
+const OTHER_SIZES: [u64; 6] = [16, 64, 256, KIB, 4 * KIB, MIB];
+
+/// A way to boot the board.
+#[derive(
+    Clone, Copy, Debug, Deserialize, Eq, Ord, PartialEq, PartialOrd, Serialize, clap::ValueEnum,
+)]
+#[serde(rename_all = "kebab-case")]
+pub enum Setup {
+    Tuned,
+    Stock,
+    /// Tuned firmware without dynamic shared memory.
+    NoDynamicShm,
+    /// Tuned firmware on both cores, by wall clock.
+    TwoCores,
+}
+
+/// One run of a program in benches/ for each route.
+pub struct Row {
+    /// As benches/evp/main.c reads it, or `secret`.
+    pub operation: &'static str,
+    pub routes: Vec<&'static str>,
+    /// Bytes; entries for the vault; zero where there is no size.
+    pub sizes: Vec<u64>,
+}
+
+impl Setup {
+    pub const ALL: [Self; 4] = [Tuned, Stock, NoDynamicShm, TwoCores];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Tuned => "tuned",
+            Stock => "stock",
+            NoDynamicShm => "tuned, no dynamic shared memory",
+            TwoCores => "tuned, two cores",
+        }
+    }
+
+    pub fn options(self) -> Options {
+        Options {
+            firmware: if self == Stock {
+                Firmware::Stock
+            } else {
+                Firmware::Tuned
+            },
+            no_dynamic_shm: self == NoDynamicShm,
+            icount: self != TwoCores,
+            ..Options::default()
+        }
+    }
+
+    /// Stock firmware takes seconds for each RSA operation, so it has fewer routes.
+    pub fn rows(self, full: bool) -> Vec<Row> {
+        let mut rows = Vec::new();
+        let mut add = |operations: &'static str, routes: &'static str, sizes: &[u64]| {
+            for operation in operations.split(' ') {
+                let mut routes: Vec<_> = routes.split(' ').collect();
+                routes.retain(|route| self == Tuned || !on_openssl_3(route));
+                routes.retain(|route| self != NoDynamicShm || *route != "zero-copy");
+                rows.push(Row {
+                    operation,
+                    routes,
+                    sizes: sizes.to_vec(),
+                });
+            }
+        };
+        if self == TwoCores {
+            add(
+                "threads-sha256 threads-aes-256-cbc",
+                "native shared",
+                &[MIB],
+            );
+            return rows;
+        }
+
+        let mut sweep = [OTHER_SIZES, PAPER_SIZES].concat();
+        sweep.retain(|&size| size != LARGEST);
+        sweep.sort_unstable();
+        let every_transfer = "native copy shared zero-copy native-3 provider";
+        add("sha256 aes-256-cbc", every_transfer, &sweep);
+        if self == NoDynamicShm {
+            return rows;
+        }
+        if full {
+            add("sha256 aes-256-cbc", "native copy shared", &[LARGEST]);
+        }
+        add(
+            "decrypt-aes-256-cbc aes-256-ctr aes-256-gcm",
+            every_transfer,
+            &[16 * KIB, MIB],
+        );
+        add("process-sha256", "native copy shared", &[16 * KIB]);
+        add("memory-sha256", "shared", &[LARGEST]);
+        add("sign-rsa1024 sign-rsa4096 sign-p384", "native shared", &[0]);
+        add(
+            "sign-rsa2048 sign-p256 derive-p256 tls12-rsa2048 tls13-rsa2048 tls12-p256 tls13-p256",
+            "native copy shared pkcs11 native-3 provider",
+            &[0],
+        );
+        if self == Tuned {
+            add("stall-sha256", "shared", &[KIB]);
+            add("secret", "stored cached", &[200]);
+        }
+        if full {
+            add("generate-rsa2048", "native shared", &[0]);
+        }
+        if full && self == Tuned {
+            add("secret", "stored cached", &[2000]);
+        }
+        rows
+    }
+}
+
+impl Row {
+    /// The shell command, for a board whose working directory holds the programs.
+    pub fn command(&self, route: &str) -> String {
+        let operation = self.operation;
+        let sizes: Vec<_> = self.sizes.iter().map(u64::to_string).collect();
+        let sizes = sizes.join(" ");
+        if operation == "secret" {
+            return format!("./measure-vault {route} {sizes}");
+        }
+        let release = if on_openssl_3(route) { "3" } else { "1.1" };
+        let measure = format!("./measure-{release} {route} {operation} {sizes}");
+        match (operation.split_once('-'), route) {
+            (_, "native" | "native-3") => measure,
+            (Some(("sign" | "derive" | "tls12" | "tls13", key)), _) => {
+                let holder = if route == "pkcs11" { route } else { "teasel" };
+                format!("./install-key.sh {holder} {key} >&2 && {measure}")
+            }
+            _ => measure,
+        }
+    }
+}
+
+pub fn on_openssl_3(route: &str) -> bool {
+    matches!(route, "native-3" | "provider")
+}
