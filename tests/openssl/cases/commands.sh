@@ -4,6 +4,11 @@
 KEY=603deb1015ca71be2b73aef0857d77811f352c073b6108d72d9810a30914dff4
 IV=000102030405060708090a0b0c0d0e0f
 
+# OpenSSL 3 applies -propquery to only some of a command's work. Default properties reach all of it.
+offload_everything() {
+    [[ $FRONTEND == engine ]] || configure provider offloaded
+}
+
 case_dgst() { # quick modes
     in_tee DIGEST_BYTES openssl dgst "${OFFLOAD[@]}" -sha256 -binary -out ours "$DATA"
     ((TALLY[DIGEST_BYTES] == $(wc -c <"$DATA")))
@@ -26,8 +31,9 @@ case_enc() { # quick modes
 
 case_enc_with_a_password() {
     local cipher=(-aes-128-ctr -pbkdf2 -iter 10 -pass pass:secret)
+    offload_everything
     in_tee CIPHER_BYTES,DIGEST_CALLS openssl enc "${OFFLOAD[@]}" "${cipher[@]}" -in "$DATA" -out sealed
-    openssl enc -d "${cipher[@]}" -in sealed | cmp - "$DATA"
+    native openssl enc -d "${cipher[@]}" -in sealed | cmp - "$DATA"
 }
 
 case_pkeyutl_ordinary_key() { # modes
@@ -55,11 +61,18 @@ case_pkeyutl_stored_keys() { # 3.5 +rsa2048 +p256
 case_rsautl() { # +rsa2048
     local key=(-inkey "$FIXTURES/rsa2048.key")
     printf 'hello world' >text
+    offload_everything
     in_tee PRIVATE_CALLS openssl rsautl "${OFFLOAD[@]}" -sign "${key[@]}" -in text -out ours
-    openssl rsautl -sign "${key[@]}" -in text | cmp - ours
+    native openssl rsautl -sign "${key[@]}" -in text | cmp - ours
     in_tee PRIVATE_CALLS openssl rsautl "${KEYFORM[@]}" -sign -inkey teasel:rsa2048 -in text -out stored
     cmp ours stored
-    in_tee KEYS_CALLS openssl rsautl "${OFFLOAD[@]}" -verify "${key[@]}" -in ours -out back
+    local recover=(openssl rsautl "${OFFLOAD[@]}" -verify "${key[@]}" -in ours -out back)
+    # The provider leaves recovery, which has no secret, to OpenSSL.
+    if [[ $FRONTEND == engine ]]; then
+        in_tee KEYS_CALLS "${recover[@]}"
+    else
+        not_in_tee KEYS_CALLS "${recover[@]}"
+    fi
     cmp back text
 }
 
@@ -68,6 +81,7 @@ case_speed() {
     local speed=(openssl speed "${OFFLOAD[@]}" -elapsed -seconds 1)
     in_tee DIGEST_BYTES "${speed[@]}" -bytes 1024 -evp sha256
     in_tee CIPHER_BYTES "${speed[@]}" -bytes 1024 -evp aes-256-cbc
+    offload_everything
     in_tee PRIVATE_CALLS "${speed[@]}" rsa1024
 }
 

@@ -14,8 +14,8 @@ own_config() {
             'teasel = teasel' '[teasel]' "$@" 'default_algorithms = ALL'
     else
         printf '%s\n' 'openssl_conf = init' '[init]' 'providers = providers' 'alg_section = algorithms' \
-            '[algorithms]' 'default_properties = ?provider=teasel' '[providers]' 'default = default' \
-            'teasel = teasel' '[default]' 'activate = 1' '[teasel]' "$@" 'activate = 1'
+            '[algorithms]' 'default_properties = ?provider=teasel' '[providers]' 'default = builtin' \
+            'teasel = teasel' '[builtin]' 'activate = 1' '[teasel]' "$@" 'activate = 1'
     fi >own.cnf
 }
 

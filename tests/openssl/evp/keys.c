@@ -130,11 +130,14 @@ static void check_rsa(enum home home)
 
 static EVP_PKEY *generate_like(EVP_PKEY *model)
 {
-	EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(model, NULL);
+	// A context made from a key stays with that key's provider, and RSA needs no template.
+	bool rsa = EVP_PKEY_base_id(model) == EVP_PKEY_RSA;
+	EVP_PKEY_CTX *context =
+		rsa ? EVP_PKEY_CTX_new_id(EVP_PKEY_RSA, NULL) : EVP_PKEY_CTX_new(model, NULL);
 	EVP_PKEY *key = NULL;
 
 	OK(EVP_PKEY_keygen_init(context));
-	if (EVP_PKEY_base_id(model) == EVP_PKEY_RSA)
+	if (rsa)
 		OK(EVP_PKEY_CTX_set_rsa_keygen_bits(context, EVP_PKEY_bits(model)));
 	OK(EVP_PKEY_keygen(context, &key));
 	EVP_PKEY_CTX_free(context);

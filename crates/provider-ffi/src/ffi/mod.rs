@@ -34,4 +34,5 @@ pub use buffer::{InOut, Loan, Output, Passed};
 pub use callback::Callback;
 pub use host::{Bio, Host};
 pub use params::{Ask, Descriptions, ParamList, Params, Query};
+pub use queue::forget_failed_attempt;
 pub use table::{Algorithms, Functions};

@@ -35,6 +35,15 @@ pub(super) fn quietly<T>(attempt: impl FnOnce() -> T) -> T {
     result
 }
 
+/// Drops what was queued since OpenSSL last set a mark, and keeps the mark.
+pub fn forget_failed_attempt() {
+    // SAFETY: neither call has a precondition.
+    unsafe {
+        sys::ERR_pop_to_mark();
+        sys::ERR_set_mark();
+    }
+}
+
 fn text(text: &str) -> CString {
     CString::new(text.replace('\0', "")).unwrap_or_default()
 }

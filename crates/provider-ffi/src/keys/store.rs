@@ -11,7 +11,10 @@ use super::key::Key;
 use super::stored::Stored;
 use crate::error::{Result, invalid};
 use crate::ffi::entry::{Handle, Opaque, entry};
-use crate::ffi::{Algorithms, Callback, Descriptions, Functions, ParamList, Params, names, sys};
+use crate::ffi::{
+    Algorithms, Callback, Descriptions, Functions, ParamList, Params, forget_failed_attempt, names,
+    sys,
+};
 
 struct Loader {
     /// What is still to be loaded, last first.
@@ -21,7 +24,7 @@ struct Loader {
 }
 
 enum Item {
-    Key(String),
+    Key(teasel_frontend::Key),
     Listed(KeyInfo),
 }
 
@@ -60,6 +63,8 @@ pub fn algorithms() -> Algorithms {
 
 impl Loader {
     fn open(uri: &CStr) -> Result<Loader> {
+        // OpenSSL has just tried the URI as a file's name, and many programs show only one error.
+        forget_failed_attempt();
         let uri = uri.to_string_lossy();
         let pending = match key_name(&uri).ok_or_else(|| invalid("the URI must be teasel:NAME"))? {
             "" => tee()?
@@ -68,7 +73,7 @@ impl Loader {
                 .rev()
                 .map(Item::Listed)
                 .collect(),
-            _ => vec![Item::Key(uri.into_owned())],
+            _ => vec![Item::Key(teasel_frontend::Key::open(&uri)?)],
         };
         Ok(Loader {
             pending,
@@ -89,13 +94,12 @@ impl Loader {
             .pop()
             .ok_or_else(|| invalid("there is nothing more to load"))?
         {
-            Item::Key(uri) => self.load_key(&uri, callback),
+            Item::Key(opened) => self.load_key(&opened, callback),
             Item::Listed(info) => list(&info, callback),
         }
     }
 
-    fn load_key(&self, uri: &str, callback: Callback<'_>) -> Result<()> {
-        let opened = teasel_frontend::Key::open(uri)?;
+    fn load_key(&self, opened: &teasel_frontend::Key, callback: Callback<'_>) -> Result<()> {
         let private = self.expected != sys::OSSL_STORE_INFO_PUBKEY;
         match (opened.public_key(), opened.stored()) {
             (Some(public), _) => {
@@ -105,10 +109,10 @@ impl Loader {
             (None, Some(key)) if private && key.info().key_type == KeyType::Hmac => {
                 callback.offer(hmac_key::NAME, HmacKey(key.clone()))
             }
-            (None, _) => Err(invalid(format!(
-                "{uri} is a symmetric key: an HMAC key loads as a private key, \
-                 and an AES key's name is the key of the teasel-aes ciphers"
-            ))),
+            (None, _) => Err(invalid(
+                "this is a symmetric key: an HMAC key loads as a private key, \
+                 and an AES key's name is the key of the teasel-aes ciphers",
+            )),
         }
     }
 }
