@@ -1,5 +1,6 @@
 //! What every backend must compute, and refuse. These tests run side by side in one process.
 
+mod attestation;
 mod cipher;
 mod curves;
 mod digest;
@@ -9,6 +10,7 @@ mod properties;
 mod protocol;
 mod rsa;
 mod store;
+mod traits;
 mod transfer;
 mod vault;
 

@@ -78,24 +78,10 @@ impl Ledger {
     /// The receipt for a wrapped key that has not been imported before, if there is room for it.
     pub fn new_receipt(&self, platform: &impl Platform, enc: &[u8], uid: u32) -> Result<Receipt> {
         let digest = hash(platform, Hash::Sha256, &[enc])?;
-        let (fingerprint, importer) = (&digest[..FINGERPRINT_LEN], uid.to_be_bytes());
-        let earlier: &[Receipt] = self.receipts.as_chunks().0;
-        if earlier
-            .iter()
-            .any(|receipt| receipt.starts_with(fingerprint))
-        {
-            return Err(Fault::Replayed);
-        }
-        let own = earlier
-            .iter()
-            .filter(|receipt| receipt.ends_with(&importer));
-        if earlier.len() >= DELIVERIES || (uid != ROOT && own.count() >= DELIVERIES_PER_USER) {
-            return Err(Fault::Quota);
-        }
         let mut receipt = [0; _];
-        receipt[..FINGERPRINT_LEN].copy_from_slice(fingerprint);
-        receipt[FINGERPRINT_LEN..].copy_from_slice(&importer);
-        Ok(receipt)
+        receipt[..FINGERPRINT_LEN].copy_from_slice(&digest[..FINGERPRINT_LEN]);
+        receipt[FINGERPRINT_LEN..].copy_from_slice(&uid.to_be_bytes());
+        check_new(self.receipts.as_chunks().0, &receipt).map(|()| receipt)
     }
 
     pub fn write(
@@ -113,9 +99,53 @@ impl Ledger {
     }
 }
 
+fn check_new(earlier: &[Receipt], new: &Receipt) -> Result<()> {
+    let (fingerprint, importer) = new.split_at(FINGERPRINT_LEN);
+    if earlier.iter().any(|old| old.starts_with(fingerprint)) {
+        return Err(Fault::Replayed);
+    }
+    let own = earlier.iter().filter(|old| old.ends_with(importer)).count();
+    let is_root = importer == ROOT.to_be_bytes();
+    if earlier.len() >= DELIVERIES || (!is_root && own >= DELIVERIES_PER_USER) {
+        return Err(Fault::Quota);
+    }
+    Ok(())
+}
+
 fn is_provisioned(platform: &impl Platform, keyring: &mut Keyring, name: Name) -> Result<bool> {
     let info = keyring.store.find(platform, name)?.map(keyring::info);
     Ok(info
         .transpose()?
         .is_some_and(|info| info.origin == Origin::Provisioned))
+}
+
+#[cfg(test)]
+mod tests {
+    use alloc::vec::Vec;
+
+    use super::*;
+
+    fn receipt(number: usize, uid: u32) -> Receipt {
+        let bytes = [&(number as u128).to_be_bytes()[..], &uid.to_be_bytes()].concat();
+        bytes.try_into().unwrap()
+    }
+
+    #[test]
+    fn a_wrapped_key_is_taken_once_whoever_brings_it() {
+        let earlier = [receipt(1, 1000)];
+        assert_eq!(check_new(&earlier, &receipt(1, ROOT)), Err(Fault::Replayed));
+        assert_eq!(check_new(&earlier, &receipt(2, 1000)), Ok(()));
+    }
+
+    #[test]
+    fn one_user_cannot_fill_the_ledger() {
+        let of = |uid, count| Vec::from_iter((1..=count).map(|number| receipt(number, uid)));
+        let full = of(1000, DELIVERIES_PER_USER);
+        assert_eq!(check_new(&full[1..], &receipt(0, 1000)), Ok(()));
+        assert_eq!(check_new(&full, &receipt(0, 1000)), Err(Fault::Quota));
+        assert_eq!(check_new(&full, &receipt(0, 1001)), Ok(()));
+        let full = of(ROOT, DELIVERIES);
+        assert_eq!(check_new(&full[1..], &receipt(0, ROOT)), Ok(()));
+        assert_eq!(check_new(&full, &receipt(0, ROOT)), Err(Fault::Quota));
+    }
 }
