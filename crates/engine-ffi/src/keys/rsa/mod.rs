@@ -22,10 +22,10 @@ pub fn method() -> *const RSA_METHOD {
     static METHOD: LazyLock<Permanent<RSA_METHOD>> = LazyLock::new(|| unsafe {
         let method = Permanent::new(RSA_meth_dup(RSA_PKCS1_OpenSSL()));
         RSA_meth_set1_name(method.get(), c"Teasel RSA".as_ptr());
-        RSA_meth_set_priv_enc(method.get(), operations::sign);
-        RSA_meth_set_priv_dec(method.get(), operations::decrypt);
-        RSA_meth_set_pub_enc(method.get(), operations::encrypt);
-        RSA_meth_set_pub_dec(method.get(), operations::recover);
+        RSA_meth_set_priv_enc(method.get(), operations::priv_enc);
+        RSA_meth_set_priv_dec(method.get(), operations::priv_dec);
+        RSA_meth_set_pub_enc(method.get(), operations::pub_enc);
+        RSA_meth_set_pub_dec(method.get(), operations::pub_dec);
         RSA_meth_set_multi_prime_keygen(method.get(), generate::generate);
         method
     });
@@ -76,7 +76,7 @@ unsafe fn private_key_for_tee(rsa: *const RSA) -> Result<Option<Key>> {
         if let Some(key) = stored_key(rsa)? {
             return Ok(Some(key));
         }
-        if public_key_for_tee(rsa).is_none() || RSA_get_multi_prime_extra_count(rsa) > 0 {
+        if public_key_for_tee(rsa)?.is_none() || RSA_get_multi_prime_extra_count(rsa) > 0 {
             return Ok(None);
         }
         let parts = [RSA_get0_n, RSA_get0_e, RSA_get0_d].map(|get| to_bytes(get(rsa)));
@@ -102,9 +102,11 @@ unsafe fn private_key_for_tee(rsa: *const RSA) -> Result<Option<Key>> {
 }
 
 /// The key for a public operation in the TEE, or `None` if it is OpenSSL's to do.
-unsafe fn public_key_for_tee(rsa: *const RSA) -> Option<PublicKey> {
+unsafe fn public_key_for_tee(rsa: *const RSA) -> Result<Option<PublicKey>> {
     // SAFETY: the caller passes a live key.
-    offloads(Class::Rsa).then(|| unsafe { public_key(rsa) })?
+    Ok(offloads(Class::Rsa)
+        .then(|| unsafe { public_key(rsa) })
+        .flatten())
 }
 
 /// `None` for a size that the TEE does not offer.

@@ -4,8 +4,8 @@
 
 use std::ffi::c_int;
 
-use gp_transport::{Hash, Padding, Scheme};
-use teasel_frontend as frontend;
+use gp_transport::{Hash, Padding, PublicKey, Scheme};
+use teasel_frontend::{self as frontend, Key};
 use zeroize::Zeroizing;
 
 use super::{private_key_for_tee, public_key_for_tee};
@@ -24,118 +24,88 @@ const OAEP_SHA1: Padding<'_> = Padding::Oaep {
 /// The last four bits of every X9.31 block.
 const X931_END: u8 = 0xc;
 
-pub unsafe extern "C" fn sign(
-    len: c_int,
-    from: *const u8,
-    to: *mut u8,
-    rsa: *mut RSA,
-    padding: c_int,
-) -> c_int {
-    // SAFETY: `from` has `len` bytes, and `to` has the key's width.
-    guard(FAILED, || unsafe {
-        let Some(key) = private_key_for_tee(rsa)? else {
-            return Ok(RSA_meth_get_priv_enc(RSA_PKCS1_OpenSSL())(
-                len, from, to, rsa, padding,
-            ));
-        };
-        let call = Call::new(rsa, from, len, to)?;
-        match padding {
-            RSA_PKCS1_PADDING => call.deliver(&key.sign(Scheme::RsaPkcs1Bare, &call.input)?),
-            RSA_NO_PADDING => call.deliver(&key.sign_block(&call.input)?),
-            RSA_X931_PADDING => {
-                let signature = key.sign_block(&call.pad(RSA_padding_add_X931)?)?;
-                call.deliver(signature.as_slice().min(&call.negate(&signature)?))
-            }
-            _ => Err(unknown_padding()),
+/// Defines a callback that runs `$in_tee` if `$find_key` finds a key, and else OpenSSL's own.
+macro_rules! callback {
+    ($name:ident, $builtin:ident, $find_key:ident, $in_tee:ident) => {
+        pub unsafe extern "C" fn $name(
+            len: c_int,
+            from: *const u8,
+            to: *mut u8,
+            rsa: *mut RSA,
+            padding: c_int,
+        ) -> c_int {
+            // SAFETY: `from` has `len` bytes, and `to` has room for the operation's result.
+            guard(FAILED, || unsafe {
+                match $find_key(rsa)? {
+                    Some(key) => $in_tee(&key, &Call::new(rsa, from, len, to)?, padding),
+                    None => Ok($builtin(RSA_PKCS1_OpenSSL())(len, from, to, rsa, padding)),
+                }
+            })
         }
-    })
+    };
 }
 
-pub unsafe extern "C" fn decrypt(
-    len: c_int,
-    from: *const u8,
-    to: *mut u8,
-    rsa: *mut RSA,
-    padding: c_int,
-) -> c_int {
-    // SAFETY: `from` has `len` bytes, and `to` has room for any plaintext.
-    guard(FAILED, || unsafe {
-        let Some(key) = private_key_for_tee(rsa)? else {
-            return Ok(RSA_meth_get_priv_dec(RSA_PKCS1_OpenSSL())(
-                len, from, to, rsa, padding,
-            ));
-        };
-        let call = Call::new(rsa, from, len, to)?;
-        let ciphertext = widen(&call.input, call.width)?;
-        let decrypt = |padding| key.decrypt(padding, &ciphertext);
-        match padding {
-            // The TEE gives no verdict on this padding. An ordinary key keeps OpenSSL's.
-            RSA_PKCS1_PADDING if key.stored().is_some() => call.deliver(&decrypt(Padding::Pkcs1)?),
-            RSA_PKCS1_PADDING => {
-                Ok(call.unpad(RSA_padding_check_PKCS1_type_2, &decrypt(Padding::Raw)?))
-            }
-            RSA_SSLV23_PADDING => Ok(call.unpad(RSA_padding_check_SSLv23, &decrypt(Padding::Raw)?)),
-            RSA_PKCS1_OAEP_PADDING => call.deliver(&decrypt(OAEP_SHA1)?),
-            RSA_NO_PADDING => call.deliver(&decrypt(Padding::Raw)?),
-            _ => Err(unknown_padding()),
+callback!(priv_enc, RSA_meth_get_priv_enc, private_key_for_tee, sign);
+callback!(
+    priv_dec,
+    RSA_meth_get_priv_dec,
+    private_key_for_tee,
+    decrypt
+);
+callback!(pub_enc, RSA_meth_get_pub_enc, public_key_for_tee, encrypt);
+callback!(pub_dec, RSA_meth_get_pub_dec, public_key_for_tee, recover);
+
+fn sign(key: &Key, call: &Call, padding: c_int) -> Result<c_int> {
+    match padding {
+        RSA_PKCS1_PADDING => call.deliver(&key.sign(Scheme::RsaPkcs1Bare, &call.input)?),
+        RSA_NO_PADDING => call.deliver(&key.sign_block(&call.input)?),
+        RSA_X931_PADDING => {
+            let signature = key.sign_block(&call.pad(RSA_padding_add_X931)?)?;
+            call.deliver(signature.as_slice().min(&call.negate(&signature)?))
         }
-    })
+        _ => Err(unknown_padding()),
+    }
 }
 
-pub unsafe extern "C" fn encrypt(
-    len: c_int,
-    from: *const u8,
-    to: *mut u8,
-    rsa: *mut RSA,
-    padding: c_int,
-) -> c_int {
-    // SAFETY: `from` has `len` bytes, and `to` has the key's width.
-    guard(FAILED, || unsafe {
-        let Some(key) = public_key_for_tee(rsa) else {
-            return Ok(RSA_meth_get_pub_enc(RSA_PKCS1_OpenSSL())(
-                len, from, to, rsa, padding,
-            ));
-        };
-        let call = Call::new(rsa, from, len, to)?;
-        call.deliver(&match padding {
-            RSA_PKCS1_PADDING => frontend::encrypt(&key, Padding::Pkcs1, &call.input),
-            RSA_PKCS1_OAEP_PADDING => frontend::encrypt(&key, OAEP_SHA1, &call.input),
-            RSA_NO_PADDING => frontend::encrypt(&key, Padding::Raw, &call.input),
-            RSA_SSLV23_PADDING => {
-                frontend::encrypt(&key, Padding::Raw, &call.pad(RSA_padding_add_SSLv23)?)
-            }
-            _ => Err(unknown_padding()),
-        }?)
-    })
+fn decrypt(key: &Key, call: &Call, padding: c_int) -> Result<c_int> {
+    let ciphertext = widen(&call.input, call.width)?;
+    let decrypt = |padding| key.decrypt(padding, &ciphertext);
+    match padding {
+        // The TEE gives no verdict on this padding. An ordinary key keeps OpenSSL's.
+        RSA_PKCS1_PADDING if key.stored().is_some() => call.deliver(&decrypt(Padding::Pkcs1)?),
+        RSA_PKCS1_PADDING => {
+            Ok(call.unpad(RSA_padding_check_PKCS1_type_2, &decrypt(Padding::Raw)?))
+        }
+        RSA_SSLV23_PADDING => Ok(call.unpad(RSA_padding_check_SSLv23, &decrypt(Padding::Raw)?)),
+        RSA_PKCS1_OAEP_PADDING => call.deliver(&decrypt(OAEP_SHA1)?),
+        RSA_NO_PADDING => call.deliver(&decrypt(Padding::Raw)?),
+        _ => Err(unknown_padding()),
+    }
+}
+
+fn encrypt(key: &PublicKey, call: &Call, padding: c_int) -> Result<c_int> {
+    let encrypt = |padding, input: &[u8]| call.deliver(&frontend::encrypt(key, padding, input)?);
+    match padding {
+        RSA_PKCS1_PADDING => encrypt(Padding::Pkcs1, &call.input),
+        RSA_PKCS1_OAEP_PADDING => encrypt(OAEP_SHA1, &call.input),
+        RSA_NO_PADDING => encrypt(Padding::Raw, &call.input),
+        RSA_SSLV23_PADDING => encrypt(Padding::Raw, &call.pad(RSA_padding_add_SSLv23)?),
+        _ => Err(unknown_padding()),
+    }
 }
 
 /// Recovers what a signature covers. OpenSSL compares it with what was expected.
-pub unsafe extern "C" fn recover(
-    len: c_int,
-    from: *const u8,
-    to: *mut u8,
-    rsa: *mut RSA,
-    padding: c_int,
-) -> c_int {
-    // SAFETY: `from` has `len` bytes, and `to` has room for anything that the key can sign.
-    guard(FAILED, || unsafe {
-        let Some(key) = public_key_for_tee(rsa) else {
-            return Ok(RSA_meth_get_pub_dec(RSA_PKCS1_OpenSSL())(
-                len, from, to, rsa, padding,
-            ));
-        };
-        let call = Call::new(rsa, from, len, to)?;
-        let block = frontend::encrypt(&key, Padding::Raw, &widen(&call.input, call.width)?)?;
-        match padding {
-            RSA_PKCS1_PADDING => Ok(call.unpad(RSA_padding_check_PKCS1_type_1, &block)),
-            RSA_NO_PADDING => call.deliver(&block),
-            RSA_X931_PADDING if block.last().is_some_and(|byte| byte & 0xf == X931_END) => {
-                Ok(call.unpad(RSA_padding_check_X931, &block))
-            }
-            RSA_X931_PADDING => Ok(call.unpad(RSA_padding_check_X931, &call.negate(&block)?)),
-            _ => Err(unknown_padding()),
+fn recover(key: &PublicKey, call: &Call, padding: c_int) -> Result<c_int> {
+    let block = frontend::encrypt(key, Padding::Raw, &widen(&call.input, call.width)?)?;
+    match padding {
+        RSA_PKCS1_PADDING => Ok(call.unpad(RSA_padding_check_PKCS1_type_1, &block)),
+        RSA_NO_PADDING => call.deliver(&block),
+        RSA_X931_PADDING if block.last().is_some_and(|byte| byte & 0xf == X931_END) => {
+            Ok(call.unpad(RSA_padding_check_X931, &block))
         }
-    })
+        RSA_X931_PADDING => Ok(call.unpad(RSA_padding_check_X931, &call.negate(&block)?)),
+        _ => Err(unknown_padding()),
+    }
 }
 
 /// The arguments of one operation.
