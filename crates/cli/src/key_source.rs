@@ -75,7 +75,7 @@ impl KeySource {
             Encoding::Raw => import::Encoding::Raw,
             Encoding::Hex => import::Encoding::Hex,
         });
-        import::symmetric_key(file, key_type, encoding).map_err(with_hint)
+        import::symmetric_key(file, key_type, encoding).map_err(|error| with_hint(error, &[]))
     }
 }
 
@@ -84,16 +84,20 @@ pub fn private_key(path: &Path, password: &Password<'_>) -> Result<Key> {
         Err(Error::PasswordNeeded) => {
             let password = password.fetch(path)?;
             let decrypt = || import::private_key(file, Some(&password));
-            Ok(with_spinner("Decrypting the key", decrypt)?)
+            with_spinner("Decrypting the key", decrypt).map_err(|error| with_hint(error, &password))
         }
-        other => other.map_err(with_hint),
+        other => other.map_err(|error| with_hint(error, &[])),
     })
 }
 
-fn with_hint(error: Error) -> Failure {
+fn with_hint(error: Error, password: &[u8]) -> Failure {
     let hint = match error {
         Error::Unrecognised => "; an AES or HMAC key needs --type",
         Error::AmbiguousEncoding => "; pass --encoding hex, or --encoding raw to take every byte",
+        Error::WrongPassword if password.is_empty() => "; the password given is empty",
+        Error::WrongPassword if password.trim_ascii() != password => {
+            "; the password given starts or ends with white space"
+        }
         _ => "",
     };
     Failure::new(Cause::BadInput, format!("{error}{hint}"))

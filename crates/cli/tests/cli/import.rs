@@ -45,6 +45,16 @@ fn a_password_comes_from_a_file_or_the_environment() {
          printf 'sé same' | teasel key import c key --password-file -
          WORD='sé same' teasel key import d key --password-env WORD",
     );
+    rig.fails(
+        "teasel key import e key --password-file - <<<'sé same '",
+        6,
+        "white space",
+    );
+    rig.fails(
+        "teasel key import e key --password-file /dev/null",
+        6,
+        "is empty",
+    );
     rig.fails("teasel key import e key", 2, "--password-file");
     rig.fails("teasel key import e key --password-env UNSET", 2, "not set");
     rig.fails(
