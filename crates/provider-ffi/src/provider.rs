@@ -11,7 +11,7 @@ use crate::error::{Result, invalid};
 use crate::ffi::entry::{Handle, Opaque, entry};
 use crate::ffi::sys::{self, OSSL_PARAM_UNSIGNED_INTEGER, OSSL_PARAM_UTF8_PTR};
 use crate::ffi::{
-    Algorithms, Callback, Descriptions, Functions, Host, Params, Query, builtin, names,
+    Algorithms, Callback, Descriptions, Functions, Host, Params, Query, builtin, evp, names,
 };
 use crate::{keys, symmetric};
 
@@ -105,10 +105,11 @@ impl Provider {
     }
 }
 
-/// libssl 3.0 keeps a TLS group only if the provider that announced it also wins the fetch of its
-/// key type. A property query can make that us, so we announce the groups of our types too.
+/// Before 3.5, libssl may keep a TLS group only if the provider that announced it also wins the
+/// fetch of its key type. A property query can make that us, so we announce our types' groups too.
 fn capabilities(name: Option<&CStr>, callback: Callback<'_>) -> Result<()> {
-    let Some(name) = name.filter(|name| name.to_bytes().eq_ignore_ascii_case(b"TLS-GROUP")) else {
+    let groups = name.filter(|name| name.to_bytes().eq_ignore_ascii_case(b"TLS-GROUP"));
+    let Some(name) = groups.filter(|_| evp::minor_version() < 5) else {
         return Ok(());
     };
     let mut announce = |group: Params<'_>| match group.text(names::TLS_GROUP_ALGORITHM)? {

@@ -233,7 +233,10 @@ case_a_query_chooses_the_tee() { # provider 3.5
 
 case_no_tls_group_is_lost() { # provider 3.5 setups +p256
     local group groups=(X25519 X448 P-256 P-384 P-521 ffdhe2048) all
-    [[ $(openssl version) == 'OpenSSL 3.0'* ]] || groups+=(X25519MLKEM768 SecP256r1MLKEM768)
+    if [[ $(openssl version) != 'OpenSSL 3.0'* ]]; then
+        groups+=(X25519MLKEM768 SecP256r1MLKEM768)
+        [[ $(openssl list -all-tls-groups) == "$(native openssl list -all-tls-groups)" ]]
+    fi
     all=$(IFS=: && echo "${groups[*]}")
     s_server openssl s_server "${LOAD[@]}" -key teasel:p256 -cert "$FIXTURES/p256.crt" -groups "$all"
     for group in "${groups[@]}"; do

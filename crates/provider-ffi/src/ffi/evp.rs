@@ -154,6 +154,12 @@ impl DecodedKey {
     }
 }
 
+/// The second number of the running OpenSSL's version.
+pub fn minor_version() -> u32 {
+    // SAFETY: no precondition.
+    unsafe { sys::OPENSSL_version_minor() }
+}
+
 /// Fills `output` from the default provider's key derivation function of this name.
 pub fn derive_key(name: &CStr, params: Params<'_>, output: &mut [u8]) -> Result<()> {
     let library = builtin::library()?;

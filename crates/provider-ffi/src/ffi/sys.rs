@@ -114,6 +114,7 @@ macro_rules! functions {
 pub type Visitor = unsafe extern "C" fn(Raw, Raw);
 
 functions! {
+    fn OPENSSL_version_minor() -> c_uint;
     fn CRYPTO_secure_allocated(pointer: Raw) -> c_int;
 
     fn ERR_get_next_error_library() -> c_int;

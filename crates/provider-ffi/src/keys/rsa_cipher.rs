@@ -1,6 +1,6 @@
 //! RSA encryption and decryption.
 
-use gp_transport::{KeyType, Padding, PublicKey};
+use gp_transport::{KeyType, Padding, PublicKey, limits};
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq};
 use zeroize::Zeroizing;
 
@@ -126,7 +126,7 @@ impl RsaCipher {
         Ok(match self.ask_integer(names::PAD_MODE)? {
             Some(sys::RSA_PKCS1_PADDING) => Some(Padding::Pkcs1),
             Some(sys::RSA_NO_PADDING) => Some(Padding::Raw),
-            Some(sys::RSA_PKCS1_OAEP_PADDING) => {
+            Some(sys::RSA_PKCS1_OAEP_PADDING) if label.len() <= limits::LABEL_LEN => {
                 let main = hash(names::DIGEST)?.unwrap_or(Some(gp_transport::Hash::Sha1));
                 let both = main.zip(hash(names::MGF1_DIGEST)?.unwrap_or(main));
                 both.map(|(hash, mgf)| Padding::Oaep { hash, mgf, label })
