@@ -167,3 +167,44 @@ fn create(ta: Ta, platform: Software) -> Box<dyn Entry + Send> {
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::AtomicU8;
+
+    use teasel_descriptor::command::CommandId;
+    use teasel_descriptor::wire::{ENTROPY_LEN, VERSION};
+    use teasel_ta_logic::Flow;
+
+    use super::*;
+
+    fn open(tee: &SoftTee, ta: Ta) -> Session {
+        let entropy = [const { AtomicU8::new(0) }; ENTROPY_LEN];
+        let mut params = [Param::None; 4];
+        params[0] = Param::Value(Flow::In, [0, 0]);
+        params[1] = Param::Memref(Flow::In, &entropy);
+        tee.open_session(ta, Login::Public, &params).unwrap()
+    }
+
+    fn status(session: &Session) -> Result<(), Failure> {
+        let message = [const { AtomicU8::new(0) }; 128];
+        let mut params = [Param::None; 4];
+        params[0] = Param::Value(Flow::InOut, [VERSION, 0]);
+        params[1] = Param::Memref(Flow::InOut, &message);
+        session.invoke(CommandId::Status as u32, &mut params)
+    }
+
+    #[test]
+    fn a_panic_kills_the_sessions_of_one_instance_and_the_next_session_gets_a_new_one() {
+        let directory = tempfile::tempdir().unwrap();
+        let tee = SoftTee::in_directory(directory.path().into());
+        for (ta, bystander_sees) in [(Ta::Keys, Err(Failure::TargetDead)), (Ta::Digest, Ok(()))] {
+            let [victim, bystander] = [(); 2].map(|()| open(&tee, ta));
+            let outcome = victim.instance.enter::<()>(|_| panic!("a lapse"));
+            assert_eq!(outcome, Err(Failure::TargetDead));
+            assert_eq!(status(&victim), Err(Failure::TargetDead));
+            assert_eq!(status(&bystander), bystander_sees);
+            assert_eq!(status(&open(&tee, ta)), Ok(()));
+        }
+    }
+}

@@ -165,3 +165,78 @@ impl Entropy {
 fn fill_random(bytes: &mut [u8]) {
     getrandom::fill(bytes).expect("the system's random generator failed");
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::{AssertUnwindSafe, catch_unwind};
+
+    use teasel_descriptor::Curve;
+    use teasel_ta_logic::platform::{AsymmetricOperation, CipherOperation, Data, GcmOperation};
+
+    use super::*;
+
+    type Lapse = fn(&Software, bool) -> Result<()>;
+
+    /// Each runs to its end unless its second argument tells it to misbehave.
+    const LAPSES: [Lapse; 7] = [
+        |_, bad| {
+            let unseeded = Software::new(Arc::new(Mutex::new(Store::in_memory())));
+            if !bad {
+                unseeded.add_entropy(&[0; ENTROPY_LEN])?;
+            }
+            unseeded.generate(KeyType::Ed25519).map(drop)
+        },
+        |platform, bad| {
+            let mut cipher = platform.cipher(Mode::Cbc, Direction::Encrypt)?;
+            cipher.set_key(&[0; 16])?;
+            cipher.run(&[0; 16], Data::Private(&mut vec![0; 16 + usize::from(bad)]));
+            Ok(())
+        },
+        |platform, bad| {
+            let mut gcm = platform.gcm(Direction::Encrypt)?;
+            gcm.set_key(&[0; 16])?;
+            gcm.start(&[0; 12], 16)?;
+            if bad {
+                gcm.update(Data::Private(&mut []));
+            }
+            gcm.aad(b"aad");
+            Ok(())
+        },
+        |platform, bad| {
+            let key = platform.generate(KeyType::X25519)?;
+            let mut key = platform.load_private(&key.parts()?, Purpose::Derive)?;
+            key.derive(&[if bad { 0 } else { 9 }; 32], &mut [0; 32])
+        },
+        |platform, bad| {
+            let key = platform.generate(KeyType::Ec(Curve::P256))?;
+            let PrivateKey::Ec { point, .. } = key.parts()? else {
+                unreachable!();
+            };
+            let mut key = platform.load_private(&key.parts()?, Purpose::Derive)?;
+            key.derive(if bad { &[4; 65] } else { point }, &mut [0; 32])
+        },
+        |platform, bad| {
+            let mut key = platform.load_public(&PublicKey::Rsa {
+                n: &[0xf1; 128],
+                e: &[3],
+            })?;
+            key.rsa(&mut [0xf0 + u8::from(bad); 128])
+        },
+        |platform, bad| {
+            platform.write_object(b"id", b"old")?;
+            let _open = platform.open_object(b"id")?.filter(|_| bad);
+            platform.write_object(b"id", b"new")
+        },
+    ];
+
+    #[test]
+    fn what_would_panic_a_ta_on_op_tee_panics_here() {
+        for (index, lapse) in LAPSES.into_iter().enumerate() {
+            let platform = Software::new(Arc::new(Mutex::new(Store::in_memory())));
+            platform.add_entropy(&[0; ENTROPY_LEN]).unwrap();
+            assert_eq!(lapse(&platform, false), Ok(()), "lapse {index}");
+            let outcome = catch_unwind(AssertUnwindSafe(|| lapse(&platform, true)));
+            assert!(outcome.is_err(), "lapse {index}");
+        }
+    }
+}
