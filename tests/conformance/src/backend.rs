@@ -17,22 +17,24 @@ pub fn tee() -> Tee {
 
 /// A new connection, with counters of its own.
 pub fn connect(mode: TransferMode) -> Tee {
-    connect_through(library(), mode)
+    let library = named_library().or_else(|| (!ON_BOARD).then(software_backend));
+    connect_through(library, mode)
 }
 
-/// A new connection through the given client library.
-pub fn connect_through(library: PathBuf, mode: TransferMode) -> Tee {
+/// A new connection through the given client library, or the system's.
+pub fn connect_through(library: Option<PathBuf>, mode: TransferMode) -> Tee {
     let mut config = Config::default();
     config.transfer = mode;
-    config.library = Some(library);
+    config.library = library;
     Tee::new(config)
 }
 
-/// The client library under test.
-pub fn library() -> PathBuf {
-    if ON_BOARD {
-        return "libteec.so.1".into();
-    }
+/// The client library of some other backend, if the user has named one to test.
+pub fn named_library() -> Option<PathBuf> {
+    env::var_os("TEASEL_CONFORMANCE_LIBRARY").map(PathBuf::from)
+}
+
+fn software_backend() -> PathBuf {
     let program = env::current_exe().expect("the program has a path");
     ["deps/libteasel_soft_tee.so", "libteasel_soft_tee.so"]
         .map(|name| program.with_file_name(name))

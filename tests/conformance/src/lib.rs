@@ -3,6 +3,7 @@
 //!
 //! | Variable | Meaning |
 //! |---|---|
+//! | `TEASEL_CONFORMANCE_LIBRARY` | The client library of another backend to test |
 //! | `TEASEL_SEED` | A number that changes all random lengths, splits and contents |
 //! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as RSA takes 8 s there |
 
@@ -15,7 +16,7 @@ pub mod raw;
 pub mod reference;
 
 pub use backend::{
-    MODES, ON_BOARD, affordable, connect, connect_through, is_stock, library, scratch, tee,
+    MODES, ON_BOARD, affordable, connect, connect_through, is_stock, named_library, scratch, tee,
 };
 pub use core_heap::core_heap_used;
 pub use data::{Data, seed};

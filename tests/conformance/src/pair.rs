@@ -1,8 +1,9 @@
 use gp_transport::{Curve, KeyParts, PrivateKey, PublicKey, RsaCrt, Tee};
-use openssl::bn::{BigNumContext, BigNumRef};
-use openssl::ec::{EcGroup, EcKey, PointConversionForm};
+use openssl::bn::{BigNum, BigNumContext, BigNumRef};
+use openssl::ec::{EcGroup, EcKey, EcPoint, PointConversionForm};
 use openssl::nid::Nid;
 use openssl::pkey::{Id, PKey, Private};
+use openssl::rsa::Rsa;
 
 /// Generating these would take the emulated board minutes.
 const RSA_KEYS: [(&str, &[u8]); 7] = [
@@ -34,9 +35,28 @@ impl Pair {
     pub fn rsa(name: &str) -> Pair {
         let (_, pem) = RSA_KEYS.iter().find(|(known, _)| *known == name).unwrap();
         let openssl = PKey::private_key_from_pem(pem).unwrap();
+        Pair::of_rsa(openssl, !name.ends_with("primes"))
+    }
+
+    /// The key with these primes and the exponent 65537.
+    pub fn rsa_from_primes(p: &BigNum, q: &BigNum) -> Pair {
+        let inverse = |x: &BigNum, modulus: &BigNum| {
+            let (mut result, mut context) = (BigNum::new().unwrap(), BigNumContext::new().unwrap());
+            result.mod_inverse(x, modulus, &mut context).unwrap();
+            result
+        };
+        let [one, e] = [1, 65537].map(|value| BigNum::from_u32(value).unwrap());
+        let (p1, q1) = (p - &one, q - &one);
+        let (d, qinv) = (inverse(&e, &(&p1 * &q1)), inverse(q, p));
+        let (n, dp, dq) = (p * q, &d % &p1, &d % &q1);
+        let rsa = Rsa::from_private_components(n, e, d, &p1 + &one, &q1 + &one, dp, dq, qinv);
+        Pair::of_rsa(PKey::from_rsa(rsa.unwrap()).unwrap(), true)
+    }
+
+    fn of_rsa(openssl: PKey<Private>, with_primes: bool) -> Pair {
         let rsa = openssl.rsa().unwrap();
         let mut numbers = vec![rsa.n(), rsa.e(), rsa.d()];
-        if !name.ends_with("primes") {
+        if with_primes {
             numbers.extend(
                 [rsa.p(), rsa.q(), rsa.dmp1(), rsa.dmq1(), rsa.iqmp()]
                     .iter()
@@ -52,8 +72,21 @@ impl Pair {
     }
 
     pub fn ec(curve: Curve) -> Pair {
+        Pair::of_ec(curve, EcKey::generate(&group(curve)).unwrap())
+    }
+
+    pub fn ec_from_scalar(curve: Curve, scalar: &BigNum) -> Pair {
+        let (group, mut context) = (group(curve), BigNumContext::new().unwrap());
+        let mut point = EcPoint::new(&group).unwrap();
+        point.mul_generator2(&group, scalar, &mut context).unwrap();
+        Pair::of_ec(
+            curve,
+            EcKey::from_private_components(&group, scalar, &point).unwrap(),
+        )
+    }
+
+    fn of_ec(curve: Curve, key: EcKey<Private>) -> Pair {
         let group = group(curve);
-        let key = EcKey::generate(&group).unwrap();
         let scalar = key.private_key().to_vec_padded(curve.field_len() as i32);
         let mut context = BigNumContext::new().unwrap();
         let point =
@@ -71,6 +104,14 @@ impl Pair {
 
     pub fn x25519() -> Pair {
         Pair::of_32_bytes(PKey::generate_x25519().unwrap())
+    }
+
+    pub fn ed25519_from(seed: &[u8]) -> Pair {
+        Pair::of_32_bytes(PKey::private_key_from_raw_bytes(seed, Id::ED25519).unwrap())
+    }
+
+    pub fn x25519_from(scalar: &[u8]) -> Pair {
+        Pair::of_32_bytes(PKey::private_key_from_raw_bytes(scalar, Id::X25519).unwrap())
     }
 
     fn of_32_bytes(openssl: PKey<Private>) -> Pair {

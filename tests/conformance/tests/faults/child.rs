@@ -27,7 +27,6 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 }
 
 /// Drops root's privileges for good. The primary group has the user's number.
-#[cfg(feature = "board")]
 pub fn become_user(uid: u32, groups: &[u32]) {
     // SAFETY: the list has the stated length.
     unsafe {

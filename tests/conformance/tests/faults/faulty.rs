@@ -2,13 +2,12 @@
 
 use std::ffi::{CString, c_char, c_int};
 use std::fs;
-use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use gp_transport::{Tee, TransferMode};
 use libloading::Library;
-use teasel_conformance::{connect_through, library, scratch};
+use teasel_conformance::{connect_through, scratch, tee};
 
 static LOADED: LazyLock<(PathBuf, Library)> = LazyLock::new(|| {
     let path = scratch().join("libfaulty.so");
@@ -17,7 +16,7 @@ static LOADED: LazyLock<(PathBuf, Library)> = LazyLock::new(|| {
         include_bytes!(concat!(env!("OUT_DIR"), "/libfaulty.so")),
     )
     .unwrap();
-    let real = CString::new(library().into_os_string().into_vec()).unwrap();
+    let real = CString::new(tee().backend().unwrap().library).unwrap();
     // SAFETY: the library is ours, and this is its function's signature.
     unsafe {
         let faulty = Library::new(&path).unwrap();
@@ -40,7 +39,7 @@ pub enum Failing {
 /// A connection through the library, on which nothing fails yet.
 pub fn connect(mode: TransferMode) -> Tee {
     fail(Failing::Nothing);
-    connect_through(LOADED.0.clone(), mode)
+    connect_through(Some(LOADED.0.clone()), mode)
 }
 
 pub fn fail(what: Failing) {

@@ -128,6 +128,29 @@ fn forking_while_other_threads_are_in_calls_hangs_nobody() {
     });
 }
 
+/// The board has a fuller case, with a device that the worker may not open.
+#[cfg(not(feature = "board"))]
+#[test]
+fn a_worker_that_loses_access_to_the_store_keeps_its_key() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let (_turn, tee) = (turn(), tee());
+    let names = Names::new(&tee);
+    let key = hmac_key(&names, &Rules::default());
+    let set_mode = |mode| fs::set_permissions(scratch(), fs::Permissions::from_mode(mode)).unwrap();
+    set_mode(0);
+    let worker = Child::fork(|| {
+        if teasel_conformance::uid() == 0 {
+            crate::child::become_user(65534, &[]);
+        }
+        assert!(fs::read_dir(scratch()).is_err());
+        check_all(&key, &mut Data::new(107));
+    });
+    let outcome = std::panic::catch_unwind(|| worker.join());
+    set_mode(0o700);
+    assert!(outcome.is_ok());
+}
+
 #[test]
 fn closing_every_descriptor_harms_neither_us_nor_the_files_opened_next() {
     let _turn = turn();

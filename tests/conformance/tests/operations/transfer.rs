@@ -3,7 +3,7 @@ use gp_transport::{
     descriptor, limits,
 };
 use teasel_conformance::{
-    Data, MODES, ON_BOARD, connect, connect_through, failure, reference, tee,
+    Data, MODES, ON_BOARD, connect, connect_through, failure, named_library, reference, tee,
 };
 
 const LEN: usize = 2 * limits::CHUNK_LEN + 4096;
@@ -35,12 +35,10 @@ fn every_ta_is_of_this_release_and_says_whether_it_is_software() {
     let tee = tee();
     for &ta in Ta::ALL {
         let status = tee.status(ta).unwrap();
-        assert_eq!(
-            (&*status.release, status.software),
-            (descriptor::RELEASE, !ON_BOARD)
-        );
+        assert_eq!(status.release, descriptor::RELEASE);
+        assert!(status.software != ON_BOARD || named_library().is_some());
     }
-    assert_eq!(tee.backend().unwrap().device.is_some(), ON_BOARD);
+    assert!(tee.backend().unwrap().device.is_some() || !ON_BOARD);
 }
 
 #[test]
@@ -88,7 +86,7 @@ fn read_only_input_works() {
 fn a_missing_ta_or_library_is_named_and_nothing_stands_in() {
     let missing = tee().open_session(0x7ea5e1ff << 96, Login::Public, &mut Param::none());
     assert_eq!(failure(missing), ErrorKind::TaMissing);
-    let tee = connect_through("/nowhere/libteec.so".into(), TransferMode::Shared);
+    let tee = connect_through(Some("/nowhere/libteec.so".into()), TransferMode::Shared);
     let error = tee.digest(Hash::Sha256, b"").unwrap_err();
     assert_eq!(error.kind(), ErrorKind::NoLibrary);
     assert!(error.to_string().contains("/nowhere/libteec.so"), "{error}");
