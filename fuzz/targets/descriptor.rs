@@ -1,0 +1,55 @@
+//! Decodes the input as every message of the protocol.
+
+#![no_main]
+
+use serde::{Deserialize, Serialize};
+use teasel_descriptor::command::{self as c, Command};
+use teasel_descriptor::wire::{self, Packed};
+use teasel_descriptor::{KeyInfo, Name, PrivateKey, Uses, fleet, marker};
+
+macro_rules! each_command {
+    ($bytes:ident: $($name:ident)*) => {
+        let mut count = 0;
+        $(
+            check::<c::$name>($bytes);
+            check::<<c::$name as Command>::Reply<'_>>($bytes);
+            count += 1;
+        )*
+        assert_eq!(count, c::CommandId::ALL.len(), "a command is missing here");
+    };
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| parse(bytes));
+
+fn parse(bytes: &[u8]) {
+    each_command!(bytes:
+        Status CopyStream CloseStream Digest Cipher Gcm Random EncryptMessage DecryptMessage
+        Reencrypt Sign Verify Encrypt Decrypt Derive GenerateRsa CreateKey ImportKey OpenKey ListKeys
+        DeleteKey CheckStore Enrol Attest PinSender Provision StartSeal SealSegment UnsealSegment
+        PutSecret GetSecret DeleteSecret ListSecrets
+    );
+    check::<fleet::Envelope>(bytes);
+    check::<fleet::Delivery>(bytes);
+    assert!(Packed(bytes).items::<KeyInfo>().count() <= bytes.len());
+    assert!(Packed(bytes).items::<c::SecretInfo>().count() <= bytes.len());
+    for name in Packed(bytes).items::<Name>().flatten() {
+        assert_eq!(Name::new(name.as_str()), Ok(name));
+    }
+    if let Ok(key) = wire::decode::<PrivateKey>(bytes) {
+        assert_ne!(key.key_type().uses(), Uses::NONE);
+    }
+    if let Some(id) = marker::parse(bytes) {
+        assert_eq!(id, bytes[bytes.len() - 26..][..10]);
+    }
+    if let Ok(Ok(uses)) = str::from_utf8(bytes).map(str::parse::<Uses>) {
+        assert_eq!(uses.to_string().parse(), Ok(uses));
+    }
+}
+
+/// What decodes must encode again, in no more bytes.
+fn check<'a, T: Serialize + Deserialize<'a>>(bytes: &'a [u8]) {
+    if let Ok(value) = wire::decode::<T>(bytes) {
+        let len = wire::encode(&value, &mut vec![0; bytes.len()]);
+        assert_eq!(len, wire::encoded_len(&value));
+    }
+}
