@@ -32,6 +32,11 @@ EVP_PKEY *file_key(const char *name)
 #include <openssl/engine.h>
 #include <teasel.h>
 
+// A digest gathers up to this much in memory of its own, even from a registered buffer.
+#define GATHERED (64 * 1024)
+
+static size_t registered;
+
 static ENGINE *engine(void)
 {
 	static ENGINE *loaded;
@@ -59,16 +64,18 @@ static void make_default(void)
 static uint64_t calls(void)
 {
 	struct teasel_counter counter = { route_is("copy") ? "copy_calls" : "shared_calls", 0 };
+	struct teasel_counter uncopied = { "zero_copy_calls", 0 };
 
-	if (route_is("zero-copy"))
-		counter.name = "zero_copy_calls";
 	OK(ENGINE_ctrl(engine(), TEASEL_CMD_GET_COUNTER, 0, &counter, NULL));
+	OK(ENGINE_ctrl(engine(), TEASEL_CMD_GET_COUNTER, 0, &uncopied, NULL));
+	MUST(registered <= GATHERED || uncopied.value > 0);
 	return counter.value;
 }
 
 static void share(uint8_t *buffer, size_t size)
 {
 	OK(ENGINE_ctrl(engine(), TEASEL_CMD_REGISTER_BUFFER, size, buffer, NULL));
+	registered = size;
 }
 
 static EVP_PKEY *open_uri(const char *uri)

@@ -1,10 +1,12 @@
 #!/bin/bash
 # Lays out the emulated board's root from Debian packages, running nothing of theirs on the host
 # but a Python of the host's own architecture.
-# Usage: assemble.sh ROOT TRIPLET BOOKWORM BULLSEYE TRIXIE HOST_PYTHON (directories of .deb files)
+# Usage: assemble.sh ROOT TRIPLET BOOKWORM BULLSEYE TRIXIE HOST_PYTHON [PACKAGE...]
+# The four after TRIPLET are directories of packages.
 set -euo pipefail
 umask 022
 root=$1 triplet=$2 bookworm=$3 bullseye=$4 trixie=$5 host_python=$6
+shift 6
 
 # unpack DIRECTORY PACKAGE...
 unpack() {
@@ -29,7 +31,8 @@ wrap() {
     chmod +x "$root$1"
 }
 
-unpack "$root" "$bookworm"/*.deb
+unpack "$root" "$bookworm"/*.deb "$@"
+"$(dirname "$0")/register.sh" "$root" "$bookworm"/*.deb "$bullseye"/libssl1.1_*.deb "$@"
 loader=/lib/$(basename "$root"/usr/lib/ld-linux*)
 
 # OpenSSL 1.1.1 and its PKCS#11 engine go beside 3.0. They share bookworm's openssl.cnf.

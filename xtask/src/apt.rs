@@ -57,6 +57,36 @@ pub fn download(suite: &str, arch: &str, fetch: Fetch, packages: &[&str]) -> Res
     })
 }
 
+/// A cached directory with a source package.
+pub fn source(suite: &str, package: &str) -> Result<PathBuf> {
+    download(suite, host::architecture(), Fetch::Source, &[package])
+}
+
+/// Unpacks and patches a source package as `tree`, and notes its `version` beside that.
+pub fn unpack_source(step: &Step, download: &Path, tree: &Path) -> Result<()> {
+    let description = files_in(download, "dsc")?;
+    step.run(
+        Command::new("dpkg-source")
+            .args(["--no-copy", "--extract"])
+            .args(&description)
+            .arg(tree),
+    )?;
+    let name = description
+        .first()
+        .and_then(|file| file.file_stem())
+        .context("no source package")?;
+    Ok(fs::write(
+        tree.with_file_name("version"),
+        name.to_string_lossy().replace('_', "\t"),
+    )?)
+}
+
+/// The name and version of each package of a download, a line each.
+pub fn versions(download: &Path) -> Result<String> {
+    let show = |package| Ok(host::ask(Command::new("dpkg-deb").arg("--show").arg(package))? + "\n");
+    files_in(download, "deb")?.into_iter().map(show).collect()
+}
+
 /// The files of a download that have this extension.
 pub fn files_in(download: &Path, extension: &str) -> Result<Vec<PathBuf>> {
     let mut found = files::walk(download)?;

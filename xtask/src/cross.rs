@@ -10,8 +10,9 @@ use serde_json::Value;
 
 use crate::apt::{self, Fetch};
 use crate::cache::Key;
+pub use crate::firmware::dev_kit;
 use crate::step::{self, Step};
-use crate::{Target, checkout, files, firmware, host, toolchain};
+use crate::{Target, checkout, files, host, toolchain};
 
 /// A generation of OpenSSL.
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -102,6 +103,7 @@ pub fn cargo(directory: &Path, triple: &str) -> Result<Command> {
 
 /// Cargo for the root workspace's programs on the board.
 pub fn linux_cargo(target: &Target) -> Result<Command> {
+    host::install_compiler(target)?;
     let mut command = cargo(&checkout(""), target.rust)?;
     for (openssl, name) in [(OpenSsl::V1_1, "1_1"), (OpenSsl::V3, "3")] {
         let headers = openssl.headers(target)?;
@@ -111,7 +113,7 @@ pub fn linux_cargo(target: &Target) -> Result<Command> {
         );
         command.env(format!("TEASEL_OPENSSL_{name}_INCLUDE"), headers);
     }
-    let for_openssl_sys = target.rust.to_uppercase().replace('-', "_") + "_OPENSSL";
+    let for_openssl_sys = target.variable() + "_OPENSSL";
     command.env(
         format!("{for_openssl_sys}_LIB_DIR"),
         OpenSsl::V3.libraries(target)?,
@@ -125,6 +127,12 @@ pub fn linux_cargo(target: &Target) -> Result<Command> {
 
 /// Cargo for the TAs' workspace.
 pub fn ta_cargo(target: &Target) -> Result<Command> {
+    ta_cargo_with(target, &dev_kit(target)?)
+}
+
+/// The same, with the TA kit of other firmware.
+pub fn ta_cargo_with(target: &Target, dev_kit: &Path) -> Result<Command> {
+    host::install_compiler(target)?;
     let mut command = cargo(&checkout("tas"), target.rust)?;
     if command
         .get_envs()
@@ -132,14 +140,14 @@ pub fn ta_cargo(target: &Target) -> Result<Command> {
     {
         command.env(toolchain::BUILD_STD, "core,alloc");
     }
-    command.env("TA_DEV_KIT_DIR", firmware::dev_kit()?);
+    command.env("TA_DEV_KIT_DIR", dev_kit);
     command.env("CC", target.tool("gcc"));
     Ok(command)
 }
 
 /// The C compiler for the board, finding the headers and libraries of `openssl` and `teasel.h`.
 pub fn cc(target: &Target, openssl: OpenSsl) -> Result<Command> {
-    host::install_packages()?;
+    host::install_compiler(target)?;
     let mut command = Command::new(target.tool("gcc"));
     command.arg("-isystem").arg(openssl.headers(target)?);
     let libraries = openssl.libraries(target)?;

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{cache, step};
+use crate::{Target, cache, step};
 
 const PACKAGES: &[&str] = &[
     "bc",
@@ -42,6 +42,15 @@ pub fn install_packages() -> Result<()> {
         INSTALLED.store(true, Ordering::Relaxed);
     }
     Ok(())
+}
+
+/// Installs those, and the C compiler and library for `target`.
+pub fn install_compiler(target: &Target) -> Result<()> {
+    install_packages()?;
+    install(&[
+        &format!("gcc-{}", target.triplet),
+        &format!("libc6-dev-{}-cross", target.debian),
+    ])
 }
 
 /// Installs those of `packages` that are missing, through sudo unless run as root.

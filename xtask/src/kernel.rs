@@ -1,7 +1,7 @@
 //! Linux and its device tree.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -35,12 +35,7 @@ pub fn build() -> Result<PathBuf> {
                     .arg(&config)
                     .arg(out),
             )?;
-            let version = step.read(
-                Command::new("dpkg-deb")
-                    .arg("--show")
-                    .args(apt::files_in(&download, "deb")?),
-            )?;
-            fs::write(out.join("version"), version)?;
+            fs::write(out.join("version"), apt::versions(&download)?)?;
             files::remove_dir(&work)
         })
     })
@@ -48,9 +43,13 @@ pub fn build() -> Result<PathBuf> {
 
 /// A directory with the emulated board's device tree, as `board.dts` and `board.dtb`.
 pub fn device_tree() -> Result<PathBuf> {
+    compile_tree(&checkout("firmware/linux/imx7d-emulated.dts"))
+}
+
+/// The same for any source that includes the kernel's.
+pub fn compile_tree(source: &Path) -> Result<PathBuf> {
     let kernel = build()?;
-    let source = checkout("firmware/linux/imx7d-emulated.dts");
-    let key = Key::new("device-tree").entry(&kernel).content(&source)?;
+    let key = Key::new("device-tree").entry(&kernel).content(source)?;
     key.get_or_build(|out| {
         let remedy = "check any change to firmware/linux";
         step::perform("Compiling the device tree", remedy, |step| {
@@ -64,7 +63,7 @@ pub fn device_tree() -> Result<PathBuf> {
                         "assembler-with-cpp",
                         "-I",
                     ])
-                    .args([&kernel.join("dts"), &source, &out.join("board.dts")]),
+                    .args([&kernel.join("dts"), source, &out.join("board.dts")]),
             )?;
             let arguments = ["--quiet", "--pad", "8192", "-o", "board.dtb", "board.dts"];
             step.run(Command::new("dtc").current_dir(out).args(arguments))

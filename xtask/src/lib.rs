@@ -14,9 +14,11 @@ mod apt;
 mod board;
 mod cache;
 pub mod cross;
+mod dependencies;
 mod files;
 mod firmware;
 mod host;
+pub mod image;
 mod kernel;
 mod product;
 mod rootfs;
@@ -27,9 +29,10 @@ mod toolchain;
 
 use std::path::{Path, PathBuf};
 
-pub use board::{Board, Options, Output};
+pub use board::{Board, Options, Output, SerialConsole};
 pub use firmware::Firmware;
-pub use target::Target;
+pub use rootfs::debian_root;
+pub use target::{Machine, Target};
 
 /// The place of `path` in the checkout.
 pub fn checkout(path: &str) -> PathBuf {

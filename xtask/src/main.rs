@@ -3,13 +3,12 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
 use xtask::cross::{self, OpenSsl};
-use xtask::{Firmware, Options, Target, step, tasks};
+use xtask::{Machine, Options, image, step, tasks};
 
 /// Tells a failure of `run` itself from that of its command, as `timeout` and `env` do.
 const RUN_FAILED: u8 = 125;
@@ -24,16 +23,22 @@ enum Task {
     Test(tasks::test::Arguments),
     /// Run the OpenSSL suite against the engine and the provider.
     Suite(tasks::suite::Arguments),
+    /// Measure Teasel beside native OpenSSL on the board, and write tables and plots.
+    Bench(tasks::bench::Arguments),
+    /// Run the criterion sweep on the board, as `cargo bench` does where there is no TEE.
+    Sweep {
+        /// For criterion.
+        #[arg(last = true)]
+        arguments: Vec<String>,
+    },
+    /// Fuzz descriptor parsing, each TA's commands and key import, on the host.
+    Fuzz(tasks::fuzz::Arguments),
     /// Check formatting, and run clippy, rustdoc and shellcheck with warnings denied.
     Lint,
-    /// Write the firmware, kernel, device tree, root and Teasel that `run` boots.
-    Image {
-        /// [default: target/image]
-        #[arg(long, value_name = "DIR")]
-        out: Option<PathBuf>,
-        #[arg(long, value_enum, default_value_t)]
-        firmware: Firmware,
-    },
+    /// Run the tests that are too long for `test`.
+    Soak(tasks::soak::Arguments),
+    /// Build what goes onto a device: firmware, an SD card image and packages.
+    Image(image::Arguments),
     /// Run a command on the board and return its output and status; without one, a shell.
     Run {
         #[command(flatten)]
@@ -44,6 +49,8 @@ enum Task {
     },
     /// Run Cargo for the board: `cross -- build --release --example NAME`.
     Cross {
+        #[arg(long, value_enum, default_value_t)]
+        board: Machine,
         /// Work in the TAs' workspace.
         #[arg(long)]
         tas: bool,
@@ -54,6 +61,8 @@ enum Task {
     CrossTest(tasks::cross_test::Arguments),
     /// Run the C compiler for the board: `cc -- main.c -lcrypto -o main`.
     Cc {
+        #[arg(long, value_enum, default_value_t)]
+        board: Machine,
         /// Whose headers and libraries to use.
         #[arg(long, value_enum, default_value = "1.1")]
         openssl: OpenSsl,
@@ -75,30 +84,38 @@ fn main() -> ExitCode {
 }
 
 fn perform(task: Task) -> Result<u8> {
-    let target = &Target::ARMHF;
     match task {
         Task::Demo => tasks::demo::demo(),
         Task::Test(arguments) => tasks::test::test(&arguments).map(status),
         Task::Suite(arguments) => tasks::suite::suite(&arguments).map(status),
+        Task::Bench(arguments) => tasks::bench::bench(&arguments).map(|()| 0),
+        Task::Sweep { arguments } => tasks::bench::sweep(&arguments),
+        Task::Fuzz(arguments) => tasks::fuzz::fuzz(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),
-        Task::Image { out, firmware } => {
-            let out = out.unwrap_or(xtask::checkout("target/image"));
-            tasks::image::image(firmware, &out).map(|()| 0)
-        }
+        Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
+        Task::Image(arguments) => image::image(&arguments).map(|()| 0),
         Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),
         Task::Run { options, command } => {
             let command = (!command.is_empty()).then(|| command.join(" "));
             tasks::run::run(&options, command.as_deref())
         }
         Task::Cross {
-            tas: true,
+            board,
+            tas,
             arguments,
-        } => exec(cross::ta_cargo(target)?, &arguments),
-        Task::Cross {
-            tas: false,
+        } => {
+            let cargo = if tas {
+                cross::ta_cargo
+            } else {
+                cross::linux_cargo
+            };
+            exec(cargo(board.target())?, &arguments)
+        }
+        Task::Cc {
+            board,
+            openssl,
             arguments,
-        } => exec(cross::linux_cargo(target)?, &arguments),
-        Task::Cc { openssl, arguments } => exec(cross::cc(target, openssl)?, &arguments),
+        } => exec(cross::cc(board.target(), openssl)?, &arguments),
     }
 }
 

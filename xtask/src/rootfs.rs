@@ -15,8 +15,9 @@ const REMEDY: &str = "check that 2 GB of disk are free, and any change to firmwa
 
 const BOOKWORM: &str = "base-files bash busybox coreutils dash debianutils diffutils findutils \
     grep gzip jq libc-bin mawk mount ncurses-base netbase procps sed strace tar util-linux \
-    libteec1 tee-supplicant libckteec0 opensc libengine-pkcs11-openssl \
-    openssl curl mosquitto mosquitto-clients nginx python3";
+    dpkg passwd openssl curl mosquitto mosquitto-clients nginx python3";
+/// The 64-bit board takes the newer client from trixie instead, and has no PKCS#11 peer.
+const CLIENT: &str = "libteec1 tee-supplicant libckteec0 opensc libengine-pkcs11-openssl";
 const BULLSEYE: &str = "openssl libengine-pkcs11-openssl \
     curl mosquitto mosquitto-clients nginx-light python3";
 
@@ -34,6 +35,7 @@ const NOT_FROM_BULLSEYE: &[&str] = &[
 
 /// A SquashFS image of the root, padded to a size that an SD card can have.
 pub fn image(target: &Target) -> Result<PathBuf> {
+    host::install_compiler(target)?;
     let tree = tree(target)?;
     let agent = checkout("firmware/guest/agent.c");
     let additions = checkout("firmware/guest/root");
@@ -63,6 +65,18 @@ pub fn image(target: &Target) -> Result<PathBuf> {
     Ok(entry.join("root.squashfs"))
 }
 
+/// A root of just these packages of one suite, and what they depend on.
+pub fn debian_root(suite: &str, target: &Target, packages: &[&str]) -> Result<PathBuf> {
+    let download = apt::download(suite, target.debian, Fetch::Closure, packages)?;
+    Key::new(format!("root-{suite}"))
+        .entry(&download)
+        .get_or_build(|out| {
+            step::perform(&format!("Unpacking a {suite} root"), REMEDY, |step| {
+                apt::unpack(step, &download, out)
+            })
+        })
+}
+
 fn pack(step: &Step, root: &Path, image: &Path) -> Result<()> {
     let options = ["-all-root", "-no-xattrs", "-no-progress", "-comp", "lz4"];
     step.run(Command::new("mksquashfs").args([root, image]).args(options))?;
@@ -71,13 +85,29 @@ fn pack(step: &Step, root: &Path, image: &Path) -> Result<()> {
 }
 
 /// Debian's packages, unpacked.
-fn tree(target: &Target) -> Result<PathBuf> {
+pub fn tree(target: &Target) -> Result<PathBuf> {
     let script = checkout("firmware/guest/assemble.sh");
     let closure = |suite, packages: &str| {
         let packages: Vec<_> = packages.split_whitespace().collect();
         apt::download(suite, target.debian, Fetch::Closure, &packages)
     };
-    let bookworm = closure("bookworm", BOOKWORM)?;
+    let (bookworm, client) = if *target == Target::ARMHF {
+        (
+            closure("bookworm", &format!("{BOOKWORM} {CLIENT}"))?,
+            Vec::new(),
+        )
+    } else {
+        let client = apt::download(
+            "trixie",
+            target.debian,
+            Fetch::Only,
+            &["libteec2", "tee-supplicant"],
+        )?;
+        (
+            closure("bookworm", BOOKWORM)?,
+            apt::files_in(&client, "deb")?,
+        )
+    };
     let bullseye = closure("bullseye", BULLSEYE)?;
     let trixie = closure("trixie", "openssl")?;
     let python = [
@@ -89,6 +119,7 @@ fn tree(target: &Target) -> Result<PathBuf> {
 
     let key = Key::new("root-tree").text(NOT_FROM_BULLSEYE.join(" "));
     let key = key.entry(&bookworm).entry(&bullseye).entry(&trixie);
+    let key = key.content(&checkout("firmware/guest/register.sh"))?;
     key.content(&script)?.get_or_build(|out| {
         step::perform("Unpacking the board's root", REMEDY, |step| {
             let wanted = out.join("bullseye");
@@ -107,7 +138,8 @@ fn tree(target: &Target) -> Result<PathBuf> {
                 Command::new(&script)
                     .arg(out.join("root"))
                     .arg(target.triplet)
-                    .args([&bookworm, &wanted, &trixie, &python]),
+                    .args([&bookworm, &wanted, &trixie, &python])
+                    .args(&client),
             )?;
             files::remove_dir(&wanted)
         })

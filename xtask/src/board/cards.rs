@@ -8,7 +8,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Target, host, product, step};
+use super::emulator::escape;
+use crate::product::Overlay;
+use crate::{host, step};
 
 const EXCHANGE_SIZE: u64 = 1 << 30;
 /// The board holds the shared files in its 1 GiB of memory.
@@ -20,8 +22,8 @@ const DISK_SIZE: u64 = 256 << 20;
 pub struct Exchange(File);
 
 impl Exchange {
-    pub fn pack(card: &Path, target: &Target, share: Option<&Path>) -> Result<Self> {
-        let overlay = product::overlay(target)?;
+    pub fn pack(card: &Path, overlay: Option<&Overlay>, share: Option<&Path>) -> Result<Self> {
+        let _lock = overlay.map(Overlay::lock).transpose()?;
         let mut tar = Command::new("tar");
         tar.args([
             "--create",
@@ -30,10 +32,10 @@ impl Exchange {
             "--numeric-owner",
             "--file",
         ]);
-        tar.arg(card)
-            .arg("-C")
-            .arg(&overlay.root)
-            .args(["etc", "usr"]);
+        tar.arg(card).args(["--files-from", "/dev/null"]);
+        if let Some(overlay) = overlay {
+            tar.arg("-C").arg(&overlay.root).args(["etc", "usr"]);
+        }
         if let Some(share) = share {
             tar.arg(r"--transform=s,^\.,share,S");
             tar.arg("-C").arg(path::absolute(share)?).arg(".");
@@ -67,6 +69,15 @@ impl Exchange {
         );
         Ok(())
     }
+}
+
+/// QEMU's options for the root, the exchange card and any disk, in that order.
+pub fn drives(root: &Path, exchange: &Path, disk: Option<&Path>) -> Result<Vec<String>> {
+    // A write that reaches the host's page cache survives the emulator's death.
+    let drive = |file| anyhow::Ok(format!("format=raw,cache=unsafe,file={}", escape(file)?));
+    let mut drives = vec![drive(root)? + ",snapshot=on", drive(exchange)?];
+    drives.extend(disk.map(drive).transpose()?);
+    Ok(drives)
 }
 
 pub fn check_share(share: &Path) -> Result<()> {

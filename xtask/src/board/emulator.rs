@@ -33,8 +33,8 @@ struct Process {
 }
 
 impl Emulator {
-    /// Starts `machine` with three serial lines: the console, the agent's, which is returned, and
-    /// optionally our terminal.
+    /// Starts `machine`, whose serial ports can use three lines: `console`, `agent`, which is
+    /// returned, and `shell`, which may be our terminal.
     pub fn start(
         mut machine: Command,
         scratch: &Path,
@@ -49,7 +49,6 @@ impl Emulator {
             .open(&log);
         let console = console.with_context(|| format!("cannot write {}", log.display()))?;
         let log = escape(&log)?;
-        machine.args(["-nodefaults", "-display", "none", "-no-reboot"]);
         machine.args(["-chardev", &format!("file,id=console,append=on,path={log}")]);
         let mut listen = |name: &str| {
             let socket = scratch.join(name);
@@ -60,16 +59,11 @@ impl Emulator {
             anyhow::Ok(UnixListener::bind(socket)?)
         };
         let (agent, monitor) = (listen("agent")?, listen("monitor")?);
-        machine.args(["-serial", "chardev:console", "-serial", "chardev:agent"]);
         machine.args(["-mon", "monitor,mode=control"]);
         if terminal {
-            machine.args([
-                "-chardev",
-                "stdio,id=shell,signal=off",
-                "-serial",
-                "chardev:shell",
-            ]);
+            machine.args(["-chardev", "stdio,id=shell,signal=off"]);
         } else {
+            machine.args(["-chardev", "null,id=shell"]);
             machine.stdin(Stdio::null()).stdout(Stdio::null());
         }
         machine.stderr(console.try_clone()?);
@@ -151,8 +145,9 @@ pub fn install() -> Result<PathBuf> {
     })
 }
 
-/// A command for one of the programs under the `root` that [`install`] gave.
-pub fn command(root: &Path, program: &str) -> Result<Command> {
+/// One of QEMU's programs, with the options that every machine takes.
+pub fn command(program: &str, options: &Options) -> Result<Command> {
+    let root = install()?;
     let libraries = root.join(host::library_directory());
     let unmerged = root.join(host::library_directory().trim_start_matches("usr/"));
     let mut command = Command::new("setpriv");
@@ -164,6 +159,11 @@ pub fn command(root: &Path, program: &str) -> Result<Command> {
     command
         .args(["--pdeathsig", "KILL"])
         .arg(root.join("usr/bin").join(program));
+    command.args(["-nodefaults", "-display", "none", "-no-reboot", "-m", "1G"]);
+    command.args(["-smp", &options.cores().to_string()]);
+    if options.icount {
+        command.args(["-icount", "shift=0,sleep=off"]);
+    }
     Ok(command)
 }
 

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::Options;
 use super::emulator::{self, escape};
-use crate::{Target, files, firmware, kernel, rootfs, step};
+use crate::{files, firmware, kernel, step};
 
 const STUB: u32 = 0x8000_0000;
 const KERNEL: u32 = 0x8080_0000;
@@ -17,7 +17,7 @@ const DEVICE_TREE: u32 = 0x8300_0000;
 const OPTEE: u32 = 0xbe00_0000;
 
 /// All of the RAM but OP-TEE's. The second range is its static pool of shared memory.
-pub const NORMAL_MEMORY: [Range<u64>; 2] = [0x8000_0000..0xbe00_0000, 0xbfe0_0000..0xc000_0000];
+pub const NORMAL_MEMORY: &[Range<u64>] = &[0x8000_0000..0xbe00_0000, 0xbfe0_0000..0xc000_0000];
 
 /// Enters OP-TEE, in secure mode, with the registers that it expects.
 const STUB_CODE: [u32; 6] = [
@@ -29,90 +29,57 @@ const STUB_CODE: [u32; 6] = [
     OPTEE,
 ];
 
-/// What the board boots.
-pub struct Parts {
-    pub optee: PathBuf,
-    pub kernel: PathBuf,
-    pub device_tree: PathBuf,
-    pub root: PathBuf,
-    emulator: PathBuf,
+/// Builds what the board boots, and returns its OP-TEE.
+pub fn build(options: &Options) -> Result<PathBuf> {
+    kernel::device_tree()?;
+    firmware::core(options.firmware, !options.no_dynamic_shm)
 }
 
-impl Parts {
-    pub fn build(options: &Options) -> Result<Self> {
-        Ok(Self {
-            optee: firmware::core(options.firmware, !options.no_dynamic_shm)?,
-            kernel: kernel::build()?,
-            device_tree: kernel::device_tree()?,
-            root: rootfs::image(&Target::ARMHF)?,
-            emulator: emulator::install()?,
-        })
-    }
+/// The emulator's command. Files for one boot go in `scratch`.
+pub fn machine(
+    options: &Options,
+    optee: &Path,
+    cards: &[String],
+    scratch: &Path,
+) -> Result<Command> {
+    let stub = scratch.join("stub");
+    fs::write(&stub, STUB_CODE.map(u32::to_le_bytes).as_flattened())?;
 
-    /// The emulator's command, but for its serial lines. Files for one boot go in `scratch`.
-    pub fn machine(&self, options: &Options, exchange: &Path, scratch: &Path) -> Result<Command> {
-        let cpus = options.cpus.unwrap_or(if options.icount { 1 } else { 2 });
-        let stub = scratch.join("stub");
-        fs::write(&stub, STUB_CODE.map(u32::to_le_bytes).as_flattened())?;
-        let device_tree = self.chosen(options, cpus, scratch)?;
-
-        let mut qemu = emulator::command(&self.emulator, "qemu-system-arm")?;
+    let mut qemu = emulator::command("qemu-system-arm", options)?;
+    qemu.args(["-machine", "mcimx7d-sabre"]);
+    for (file, address) in [
+        (stub, STUB),
+        (kernel::build()?.join("zImage"), KERNEL),
+        (device_tree(options, scratch)?, DEVICE_TREE),
+        (optee.to_owned(), OPTEE),
+    ] {
+        let file = escape(&file)?;
         qemu.args([
-            "-machine",
-            "mcimx7d-sabre",
-            "-m",
-            "1G",
-            "-smp",
-            &cpus.to_string(),
+            "-device",
+            &format!("loader,force-raw=on,addr={address:#x},file={file}"),
         ]);
-        if options.icount {
-            qemu.args(["-icount", "shift=0,sleep=off"]);
-        }
-        let kernel = self.kernel.join("zImage");
-        for (file, address) in [
-            (&stub, STUB),
-            (&kernel, KERNEL),
-            (&device_tree, DEVICE_TREE),
-            (&self.optee, OPTEE),
-        ] {
-            let loader = format!(
-                "loader,force-raw=on,addr={address:#x},file={}",
-                escape(file)?
-            );
-            qemu.args(["-device", &loader]);
-        }
-        qemu.args(["-device", &format!("loader,addr={STUB:#x},cpu-num=0")]);
-
-        // A write that reaches the host's page cache survives the emulator's death.
-        let mut card = |index: u8, file: &Path, extra: &str| {
-            let file = escape(file)?;
-            let drive = format!("if=sd,index={index},format=raw,cache=unsafe,file={file}{extra}");
-            qemu.args(["-drive", &drive]);
-            anyhow::Ok(())
-        };
-        card(0, &self.root, ",snapshot=on")?;
-        card(1, exchange, "")?;
-        if let Some(disk) = &options.disk {
-            card(2, disk, "")?;
-        }
-        Ok(qemu)
     }
+    qemu.args(["-device", &format!("loader,addr={STUB:#x},cpu-num=0")]);
+    for line in ["console", "agent", "shell"] {
+        qemu.args(["-serial", &format!("chardev:{line}")]);
+    }
+    for (index, card) in cards.iter().enumerate() {
+        qemu.args(["-drive", &format!("if=sd,index={index},{card}")]);
+    }
+    Ok(qemu)
+}
 
-    /// The device tree with this boot's command line and seeds. OP-TEE takes the seed of its
-    /// address layout from here, but not that of its generator.
-    fn chosen(&self, options: &Options, cpus: u8, scratch: &Path) -> Result<PathBuf> {
-        let disk = if options.disk.is_some() {
-            " BOARD_DISK=/dev/mmcblk2"
-        } else {
-            ""
-        };
-        let linux_seed = files::hex(&files::random::<64>()?);
-        let layout_seed = files::hex(&files::random::<8>()?);
-        let source = format!(
-            r#"/include/ "board.dts"
+/// The device tree with this boot's command line and seeds. OP-TEE takes the seed of its
+/// address layout from here, but not that of its generator.
+fn device_tree(options: &Options, scratch: &Path) -> Result<PathBuf> {
+    let (base, common) = (kernel::device_tree()?, options.kernel_arguments());
+    let linux_seed = files::hex(&files::random::<64>()?);
+    let layout_seed = files::hex(&files::random::<8>()?);
+    let source = format!(
+        r#"/include/ "board.dts"
 / {{
     chosen {{
-        bootargs = "console=ttymxc0 loglevel=5 panic=-1 nr_cpus={cpus} root=/dev/mmcblk0 rootwait ro rootfstype=squashfs init=/usr/sbin/board-init{disk}";
+        bootargs = "console=ttymxc0 {common} root=/dev/mmcblk0 rootwait ro rootfstype=squashfs init=/usr/sbin/board-init";
         rng-seed = [{linux_seed}];
     }};
     secure-chosen {{
@@ -121,23 +88,22 @@ impl Parts {
     }};
 }};
 "#
-        );
-        fs::write(scratch.join("boot.dts"), source)?;
-        step::routine(
-            "Completing the device tree",
-            "check firmware/linux",
-            |step| {
-                step.run(
-                    Command::new("dtc")
-                        .current_dir(scratch)
-                        // OP-TEE adds its own nodes in the padding.
-                        .args([
-                            "--quiet", "--pad", "8192", "-o", "boot.dtb", "boot.dts", "-i",
-                        ])
-                        .arg(&self.device_tree),
-                )
-            },
-        )?;
-        Ok(scratch.join("boot.dtb"))
-    }
+    );
+    fs::write(scratch.join("boot.dts"), source)?;
+    step::routine(
+        "Completing the device tree",
+        "check firmware/linux",
+        |step| {
+            step.run(
+                Command::new("dtc")
+                    .current_dir(scratch)
+                    // OP-TEE adds its own nodes in the padding.
+                    .args([
+                        "--quiet", "--pad", "8192", "-o", "boot.dtb", "boot.dts", "-i",
+                    ])
+                    .arg(base),
+            )
+        },
+    )?;
+    Ok(scratch.join("boot.dtb"))
 }

@@ -4,6 +4,9 @@ mod agent;
 mod cards;
 mod emulator;
 mod imx7;
+mod options;
+mod sd_card;
+mod virt;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -16,39 +19,12 @@ use serde_json::json;
 use self::agent::{Agent, Reply};
 use self::cards::Exchange;
 use self::emulator::Emulator;
-pub use self::imx7::Parts;
-use crate::{Firmware, Target, files, product};
+pub use self::options::Options;
+pub use self::sd_card::SerialConsole;
+use crate::product::Overlay;
+use crate::{Machine, files, firmware, rootfs};
 
 const BOOT_DEADLINE: Duration = Duration::from_secs(300);
-
-/// How to boot. These are also the flags of `cargo xtask run`.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct Options {
-    /// Which OP-TEE to boot.
-    #[arg(long, value_enum, default_value_t)]
-    pub firmware: Firmware,
-    /// Build that firmware without dynamic shared memory.
-    #[arg(long)]
-    pub no_dynamic_shm: bool,
-    /// The number of cores [default: 2].
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=2))]
-    pub cpus: Option<u8>,
-    /// Use one core, and make a guest nanosecond pass with each instruction.
-    #[arg(long)]
-    pub icount: bool,
-    /// Keep /data, and with it the TEE's storage, in FILE, which is made if missing.
-    #[arg(long, value_name = "FILE")]
-    pub disk: Option<PathBuf>,
-    /// Show DIR at /share, and bring back the files written there.
-    #[arg(long, value_name = "DIR")]
-    pub share: Option<PathBuf>,
-    /// Give up on a command after this long [default: 3600].
-    #[arg(long, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
-    pub timeout: Option<u32>,
-    /// Append what OP-TEE, the TAs and Linux print to FILE.
-    #[arg(long, value_name = "FILE")]
-    pub console: Option<PathBuf>,
-}
 
 /// What a command printed and returned.
 #[derive(Debug, Default)]
@@ -59,7 +35,7 @@ pub struct Output {
     pub stderr: Vec<u8>,
 }
 
-/// An i.MX7 running OP-TEE, Linux and the checkout's Teasel. Dropping it cuts the power.
+/// A board running OP-TEE, Linux and the checkout's Teasel. Dropping it cuts the power.
 pub struct Board {
     options: Options,
     emulator: Emulator,
@@ -195,7 +171,11 @@ impl Board {
     /// Writes all the memory that Linux can reach, shared memory included, to `file`.
     pub fn dump_normal_memory(&mut self, file: &Path) -> Result<()> {
         let mut dump = std::fs::File::create(file)?;
-        for range in imx7::NORMAL_MEMORY {
+        let ranges = match self.options.machine {
+            Machine::Imx7 => imx7::NORMAL_MEMORY,
+            Machine::QemuArm64 => virt::NORMAL_MEMORY,
+        };
+        for range in ranges {
             let part = tempfile::NamedTempFile::new()?;
             let size = range.end - range.start;
             let arguments = json!({ "val": range.start, "size": size, "filename": part.path() });
@@ -211,25 +191,26 @@ impl Board {
     }
 
     fn boot_with(options: &Options, terminal: bool) -> Result<Self> {
-        ensure!(
-            !options.icount || options.cpus.unwrap_or(1) == 1,
-            "--icount runs one core; leave out --cpus"
-        );
-        let target = &Target::ARMHF;
+        options.check()?;
         if let Some(share) = &options.share {
             cards::check_share(share)?;
         }
         if let Some(disk) = &options.disk {
             cards::prepare_disk(disk)?;
         }
-        let parts = Parts::build(options)?;
-        build_product_once(target)?;
+        let firmware = prepare(options)?;
+        let target = options.machine.target();
+        let overlay = (!options.without_teasel).then(|| Overlay::for_board(options));
 
         // The emulator keeps its files open, so they are removed as soon as it runs.
         let scratch = tempfile::Builder::new().prefix("teasel-board-").tempdir()?;
         let card = scratch.path().join("exchange");
-        let exchange = Exchange::pack(&card, target, options.share.as_deref())?;
-        let machine = parts.machine(options, &card, scratch.path())?;
+        let exchange = Exchange::pack(&card, overlay.as_ref(), options.share.as_deref())?;
+        let cards = cards::drives(&rootfs::image(target)?, &card, options.disk.as_deref())?;
+        let machine = match options.machine {
+            Machine::Imx7 => imx7::machine(options, &firmware, &cards, scratch.path())?,
+            Machine::QemuArm64 => virt::machine(options, &firmware, &cards, scratch.path())?,
+        };
         let (emulator, line) = Emulator::start(machine, scratch.path(), options, terminal)?;
         let mut board = Self {
             options: options.clone(),
@@ -258,13 +239,22 @@ impl Board {
     }
 }
 
-/// All the boots of one process run the same build.
-fn build_product_once(target: &Target) -> Result<()> {
-    static BUILT: Mutex<bool> = Mutex::new(false);
+/// Builds all that a boot needs, and returns the firmware.
+pub fn prepare(options: &Options) -> Result<PathBuf> {
+    let firmware = match options.machine {
+        Machine::Imx7 => imx7::build(options)?,
+        Machine::QemuArm64 => firmware::debian::boot_files()?,
+    };
+    rootfs::image(options.machine.target())?;
+    emulator::install()?;
+
+    // Teasel is built once in each process.
+    static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
     let mut built = BUILT.lock().unwrap_or_else(|poison| poison.into_inner());
-    if !*built {
-        product::build(target)?;
-        *built = true;
+    let overlay = Overlay::for_board(options);
+    if !options.without_teasel && !built.contains(&overlay.root) {
+        overlay.update()?;
+        built.push(overlay.root);
     }
-    Ok(())
+    Ok(firmware)
 }

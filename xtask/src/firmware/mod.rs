@@ -1,23 +1,21 @@
 //! OP-TEE OS: its source, the two firmwares, and the kit that TAs are built with.
 
+mod build;
+pub mod debian;
 mod source;
-mod tuned;
+pub mod tuned;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::thread;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::cache::{self, Key};
+pub use self::build::{Core, IMAGES, options};
+pub use self::source::version;
+use crate::cache::Key;
 use crate::product::reuse::Part;
-use crate::step::{self, Step};
-use crate::{Target, checkout, files, host};
+use crate::{Target, checkout, files, step};
 
-const REMEDY: &str = "check any change to firmware/. If OP-TEE itself has changed, \
-                      set TEASEL_OPTEE_SOURCE to a tree of version 4.10";
-const CORE: &str = "out/core/tee-raw.bin";
 const PKCS11_TA: &str = "fd02c9da-306c-48c7-a49c-bbd827ae86ee.ta";
 
 /// Which OP-TEE the board runs. The TAs are the same on both.
@@ -45,7 +43,7 @@ impl fmt::Display for Firmware {
 
 /// Changes to OP-TEE's tree and build.
 #[derive(Default)]
-struct Tuning {
+pub struct Tuning {
     /// Applied with `patch -p1`.
     patches: Vec<PathBuf>,
     /// Files to add, each with its place in the tree.
@@ -54,113 +52,74 @@ struct Tuning {
     options: Vec<String>,
 }
 
-/// The core's image, to be loaded at the start of secure memory.
-pub fn core(firmware: Firmware, dynamic_shm: bool) -> Result<PathBuf> {
-    let name = format!("{firmware}{}", if dynamic_shm { "" } else { "-static-shm" });
-    let build = || {
-        let mut tuning = Tuning::default();
-        if firmware == Firmware::Tuned {
-            tuning = tuned::tuning()?;
-            tuning.options.extend(options("resources.conf")?);
-        }
-        let tree = source::patched(&name, &tuning.patches).or_else(|error| {
-            eprintln!("{error:#}\nWARNING: building {name} OP-TEE with its stock cryptography");
-            tuning = Tuning::default();
-            source::patched(&name, &[])
-        })?;
+impl Core {
+    /// A core for the emulated i.MX7.
+    pub fn emulated(firmware: Firmware, dynamic_shm: bool) -> Result<Self> {
+        let mut core = Self {
+            name: firmware.to_string(),
+            firmware,
+            options: options("emulated.conf")?,
+            ..Self::default()
+        };
         if !dynamic_shm {
-            tuning.options.push("CFG_CORE_DYN_SHM=n".into());
+            core.name += "-static-shm";
+            core.options.push("CFG_CORE_DYN_SHM=n".into());
         }
-        variant(&name, &tree, &tuning)
-    };
-    let image = |entry: PathBuf| entry.join("tee-raw.bin");
-    if firmware == Firmware::Stock && dynamic_shm {
-        return stock().map(image);
+        Ok(core)
     }
-    let kept = checkout("target/xtask/firmware").join(&name);
-    Part::Firmware.build(|| files::install(&image(build()?), &kept))?;
-    if kept.exists() {
-        return Ok(kept);
-    }
-    eprintln!("WARNING: there is no earlier {name} firmware; using the stock one");
-    stock().map(image)
 }
 
-/// The headers, libraries, signing script and development key for TAs.
-pub fn dev_kit() -> Result<PathBuf> {
-    Ok(stock()?.join("dev-kit"))
+/// The image of the emulated i.MX7's core, to be loaded at the start of secure memory.
+pub fn core(firmware: Firmware, dynamic_shm: bool) -> Result<PathBuf> {
+    let core = Core::emulated(firmware, dynamic_shm)?;
+    let image = || Ok(core.build()?.join("tee-raw.bin"));
+    if firmware == Firmware::Stock {
+        return image();
+    }
+    let kept = checkout("target/xtask/firmware").join(&core.name);
+    Part::Firmware.build(|| files::install(&image()?, &kept))?;
+    anyhow::ensure!(
+        kept.exists(),
+        "XTASK_REUSE: there is no earlier {} firmware",
+        core.name
+    );
+    Ok(kept)
 }
 
-/// OP-TEE's own PKCS#11 TA, which the benchmarks compare with.
+/// The headers, libraries, signing script and development key for the TAs of an emulated board.
+pub fn dev_kit(target: &Target) -> Result<PathBuf> {
+    if *target == Target::ARMHF {
+        Ok(stock()?.join("dev-kit"))
+    } else {
+        debian::dev_kit()
+    }
+}
+
+/// OP-TEE's own PKCS#11 TA for the i.MX7, which the benchmarks compare with.
 pub fn pkcs11_ta() -> Result<PathBuf> {
     Ok(stock()?.join(PKCS11_TA))
 }
 
-/// Which source the firmware is built from.
-pub fn version() -> Result<String> {
-    source::version()
-}
-
+/// OP-TEE with no change but the emulated board's options, and all that its build makes.
 fn stock() -> Result<PathBuf> {
-    let source = source::tree()?;
+    let (source, options) = (source::tree(None)?, options("emulated.conf")?);
     let key = Key::new("optee-stock")
         .entry(&source)
-        .text(options("emulated.conf")?.join(" "));
+        .text(options.join(" "));
     key.get_or_build(|out| {
-        step::perform("Building stock OP-TEE and its TA kit", REMEDY, |step| {
-            let tree = out.join("tree");
-            source::copy(step, &source, &tree)?;
-            make(step, &tree, &[], "all")?;
-            files::install(&tree.join(CORE), &out.join("tee-raw.bin"))?;
-            let pkcs11 = tree.join("out/ta/pkcs11").join(PKCS11_TA);
-            files::install(&pkcs11, &out.join(PKCS11_TA))?;
-            files::install_tree(&tree.join("out/export-ta_arm32"), &out.join("dev-kit"))?;
-            files::remove_dir(&tree)
-        })
+        step::perform(
+            "Building stock OP-TEE and its TA kit",
+            build::REMEDY,
+            |step| {
+                let tree = out.join("tree");
+                source::copy(step, &source, &tree)?;
+                build::make(step, &tree, &options, Some("all"), out)?;
+                files::install(
+                    &tree.join("out/ta/pkcs11").join(PKCS11_TA),
+                    &out.join(PKCS11_TA),
+                )?;
+                files::remove_dir(&tree)
+            },
+        )
     })
-}
-
-/// Builds a core in a tree that is kept, so that a change to an added file only relinks.
-fn variant(name: &str, tree: &Path, tuning: &Tuning) -> Result<PathBuf> {
-    let mut key = Key::new(format!("optee-{name}"))
-        .entry(tree)
-        .text(options("emulated.conf")?.join(" "))
-        .text(tuning.options.join(" "));
-    for (file, place) in &tuning.files {
-        key = key.text(place).content(file)?;
-    }
-    key.get_or_build(|out| {
-        let _lock = cache::lock(tree)?;
-        step::perform(&format!("Building {name} OP-TEE"), REMEDY, |step| {
-            for (file, place) in &tuning.files {
-                files::install(file, &tree.join(place))?;
-            }
-            make(step, tree, &tuning.options, CORE)?;
-            files::install(&tree.join(CORE), &out.join("tee-raw.bin"))
-        })
-    })
-}
-
-fn make(step: &Step, tree: &Path, extra: &[String], goal: &str) -> Result<()> {
-    step.run(
-        Command::new("make")
-            .current_dir(tree)
-            // Some of OP-TEE's scripts take the first python3 that they find.
-            .env("PATH", "/usr/bin:/bin")
-            .arg(format!("-j{}", thread::available_parallelism()?))
-            .arg(format!("CROSS_COMPILE={}", Target::ARMHF.tool("")))
-            .arg(format!("PYTHON3={}", host::PYTHON))
-            .args(options("emulated.conf")?)
-            .args(extra)
-            .args(["O=out", goal]),
-    )
-}
-
-/// The variables in a file of firmware/optee.
-fn options(file: &str) -> Result<Vec<String>> {
-    let text = String::from_utf8(files::read(&checkout("firmware/optee").join(file))?)?;
-    let settings = text
-        .lines()
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    Ok(settings.map(str::to_owned).collect())
 }

@@ -7,45 +7,55 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use crate::apt::{self, Fetch};
+use crate::apt;
 use crate::cache::Key;
 use crate::step::{self, Step};
 use crate::{files, host};
 
-/// A cache entry with the untouched source.
-pub fn tree() -> Result<PathBuf> {
+/// A cache entry with the untouched source: the `chosen` tree, `TEASEL_OPTEE_SOURCE`, or Debian's.
+pub fn tree(chosen: Option<&Path>) -> Result<PathBuf> {
     host::install_packages()?;
-    match env::var_os("TEASEL_OPTEE_SOURCE") {
-        Some(tree) => from_user(Path::new(&tree)),
+    match chosen
+        .map(Path::to_owned)
+        .or(env::var_os("TEASEL_OPTEE_SOURCE").map(PathBuf::from))
+    {
+        Some(tree) => from_user(&tree),
         None => from_debian(),
     }
 }
 
-pub fn version() -> Result<String> {
-    let version = files::read(&tree()?.join("version"))?;
-    Ok(String::from_utf8_lossy(&version).trim().to_owned())
+/// Which source that is.
+pub fn version(chosen: Option<&Path>) -> Result<String> {
+    Ok(fs::read_to_string(tree(chosen)?.join("version"))?)
 }
 
-/// A patched copy of the source, to build the firmware `name` in while holding its lock.
-pub fn patched(name: &str, patches: &[PathBuf]) -> Result<PathBuf> {
-    let source = tree()?;
-    let mut key = Key::new(format!("optee-{name}-tree")).entry(&source);
+/// Whether the `source` that [`tree`] gave takes each of `patches`.
+pub fn takes(source: &Path, patches: &[PathBuf]) -> Result<bool> {
+    for file in patches {
+        if !patch(&source.join("tree"), file)
+            .arg("--dry-run")
+            .output()?
+            .status
+            .success()
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// A patched copy of `source`, to build the firmware `name` in while holding its lock.
+pub fn patched(source: &Path, name: &str, patches: &[PathBuf]) -> Result<PathBuf> {
+    let mut key = Key::new(format!("optee-{name}-tree")).entry(source);
     for patch in patches {
         key = key.content(patch)?;
     }
     key.get_or_build(|out| {
-        let remedy = "set TEASEL_OPTEE_SOURCE to a tree of OP-TEE 4.10, which takes the patch";
-        step::routine("Patching OP-TEE", remedy, |step| {
-            copy(step, &source, out)?;
-            patches.iter().try_for_each(|patch| {
-                let options = ["--strip=1", "--batch", "--forward", "--input"];
-                step.run(
-                    Command::new("patch")
-                        .current_dir(out)
-                        .args(options)
-                        .arg(patch),
-                )
-            })
+        step::routine("Patching OP-TEE", "check the free disk space", |step| {
+            copy(step, source, out)?;
+            patches
+                .iter()
+                .try_for_each(|file| step.run(&mut patch(out, file)))
         })
     })
 }
@@ -60,26 +70,21 @@ pub fn copy(step: &Step, entry: &Path, to: &Path) -> Result<()> {
     )
 }
 
+fn patch(tree: &Path, file: &Path) -> Command {
+    let mut command = Command::new("patch");
+    command
+        .current_dir(tree)
+        .args(["--strip=1", "--batch", "--forward", "--input"])
+        .arg(file);
+    command
+}
+
 fn from_debian() -> Result<PathBuf> {
     Key::new("optee-source").text("sid").get_or_build(|out| {
-        let download = apt::download("sid", host::architecture(), Fetch::Source, &["optee-os"])?;
+        let download = apt::source("sid", "optee-os")?;
         let remedy = "set TEASEL_OPTEE_SOURCE to an OP-TEE OS tree";
         step::perform("Unpacking OP-TEE", remedy, |step| {
-            step.run(
-                Command::new("dpkg-source")
-                    .args(["--no-copy", "--extract"])
-                    .args(apt::files_in(&download, "dsc")?)
-                    .arg(out.join("tree")),
-            )?;
-            let version = step.read(
-                Command::new("dpkg-parsechangelog")
-                    .current_dir(out.join("tree"))
-                    .args(["--show-field", "Version"]),
-            )?;
-            Ok(fs::write(
-                out.join("version"),
-                format!("optee-os\t{version}"),
-            )?)
+            apt::unpack_source(step, &download, &out.join("tree"))
         })
     })
 }
@@ -87,11 +92,12 @@ fn from_debian() -> Result<PathBuf> {
 fn from_user(tree: &Path) -> Result<PathBuf> {
     ensure!(
         tree.join("mk/config.mk").exists(),
-        "TEASEL_OPTEE_SOURCE: {} is not an OP-TEE OS tree",
+        "{} is not an OP-TEE OS tree",
         tree.display()
     );
     Key::new("optee-source").content(tree)?.get_or_build(|out| {
         files::install_tree(tree, &out.join("tree"))?;
+        files::remove_dir(&out.join("tree/out"))?;
         let version = format!("optee-os\t{}", tree.display());
         Ok(fs::write(out.join("version"), version)?)
     })

@@ -1,28 +1,23 @@
 //! Teasel itself, built for a board and laid out as on its root.
 
 pub mod reuse;
+pub mod signing;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use teasel_descriptor::Ta;
 
 use self::reuse::Part;
-use crate::cross::{self, Artifact};
+use self::signing::Signer;
 use crate::step::{self, Step};
-use crate::{Target, cache, checkout, files, firmware, host};
+use crate::{Options, Target, cache, checkout, cross, files, firmware};
 
-const REMEDY: &str = "mend the errors above, or boot the last good build with XTASK_REUSE=broken";
+pub const PACKAGES: [&str; 3] = ["teasel-engine", "teasel-provider", "teasel-cli"];
+const REMEDY: &str = "mend the errors above";
 const TA_DIRECTORY: &str = "usr/lib/optee_armtz";
-
-/// Each package, with its directory.
-const PACKAGES: [(&str, &str); 3] = [
-    ("teasel-engine", "crates/engine-ffi"),
-    ("teasel-provider", "crates/provider-ffi"),
-    ("teasel-cli", "crates/cli"),
-];
 
 /// Files of the checkout, each with its place on the board.
 const DATA: [(&str, &str); 3] = [
@@ -34,127 +29,173 @@ const DATA: [(&str, &str); 3] = [
     ),
 ];
 
-/// A tree of Teasel's files, which no other process changes while this value lives.
+/// A tree of Teasel's files.
 pub struct Overlay {
+    pub target: &'static Target,
     pub root: PathBuf,
-    _lock: fs::File,
+    /// Whether its TAs have the command that panics them.
+    crashable: bool,
 }
 
-/// Brings the engine, provider, command and TAs up to date.
-pub fn build(target: &Target) -> Result<()> {
-    let pkcs11 = firmware::pkcs11_ta()?;
-    Part::Tas.build(|| tas(target))?;
-    Part::Programs.build(|| programs(target))?;
-
-    let overlay = overlay(target)?;
-    let name = pkcs11.file_name().unwrap_or_default();
-    files::install(&pkcs11, &overlay.root.join(TA_DIRECTORY).join(name))?;
-    files::create_dir(&overlay.root.join("etc"))?;
-    for (file, place) in DATA {
-        if checkout(file).exists() {
-            files::install(&checkout(file), &overlay.root.join(place))?;
+impl Overlay {
+    pub fn new(target: &'static Target, root: PathBuf) -> Self {
+        Self {
+            target,
+            root,
+            crashable: false,
         }
     }
-    Ok(())
-}
 
-/// What [`build`] last made.
-pub fn overlay(target: &Target) -> Result<Overlay> {
-    let root = checkout("target/xtask").join(target.debian);
-    let lock = cache::lock(&root)?;
-    Ok(Overlay { root, _lock: lock })
-}
-
-fn programs(target: &Target) -> Result<()> {
-    let mut cargo = cross::linux_cargo(target)?;
-    cargo.args(["build", "--release", "--keep-going"]);
-    let members = String::from_utf8(files::read(&checkout("Cargo.toml"))?)?;
-    let present: Vec<_> = PACKAGES
-        .iter()
-        .filter(|(_, directory)| members.contains(directory))
-        .collect();
-    anyhow::ensure!(!present.is_empty(), "no programs yet");
-    for (package, _) in present {
-        cargo.args(["--package", package]);
-    }
-    step::routine(
-        "Building the engine, provider and command",
-        REMEDY,
-        |step| {
-            let (artifacts, outcome) = cross::build(step, &mut cargo)?;
-            let libraries = format!("usr/lib/{}", target.triplet);
-            for artifact in artifacts {
-                let place = match artifact.name.as_str() {
-                    "teasel_engine" => format!("{libraries}/engines-1.1/teasel.so"),
-                    "teasel_provider" => format!("{libraries}/ossl-modules/teasel.so"),
-                    "teasel" => "usr/bin/teasel".to_owned(),
-                    _ => continue,
-                };
-                stage(step, target, &artifact, &place, |_| Ok(()))?;
-            }
-            outcome
-        },
-    )
-}
-
-fn tas(target: &Target) -> Result<()> {
-    let dev_kit = firmware::dev_kit()?;
-    let mut cargo = cross::ta_cargo(target)?;
-    cargo.args(["build", "--release", "--keep-going"]);
-    step::routine("Building and signing the TAs", REMEDY, |step| {
-        let (artifacts, outcome) = cross::build(step, &mut cargo)?;
-        for artifact in artifacts {
-            if let Some(ta) = Ta::ALL.iter().find(|ta| ta.name() == artifact.name) {
-                let uuid = ta.uuid().to_string();
-                let place = format!("{TA_DIRECTORY}/{uuid}.ta");
-                stage(step, target, &artifact, &place, |elf| {
-                    sign(step, &dev_kit, &uuid, elf)
-                })?;
-            }
+    /// The tree that the emulated board boots with.
+    pub fn for_board(options: &Options) -> Self {
+        let (target, crashable) = (options.machine.target(), options.crashable_tas);
+        let name = format!(
+            "{}{}",
+            target.debian,
+            if crashable { "-crashable" } else { "" }
+        );
+        Self {
+            target,
+            root: checkout("target/xtask").join(name),
+            crashable,
         }
-        outcome
-    })
-}
-
-/// Strips `artifact`, lets `finish` rework it, and puts it at `place`, unless it is there already.
-fn stage(
-    step: &Step,
-    target: &Target,
-    artifact: &Artifact,
-    place: &str,
-    finish: impl FnOnce(&Path) -> Result<()>,
-) -> Result<()> {
-    let overlay = overlay(target)?;
-    let staged = overlay.root.join(place);
-    // The staged file carries the time of the build that it came from.
-    let built = artifact.path.metadata()?.modified()?;
-    if staged.metadata().and_then(|file| file.modified()).ok() == Some(built) {
-        return Ok(());
     }
-    let scratch = tempfile::tempdir()?;
-    let stripped = scratch.path().join("stripped");
-    step.run(
-        Command::new(target.tool("objcopy"))
-            .arg("--strip-unneeded")
-            .args([&artifact.path, &stripped]),
-    )?;
-    finish(&stripped)?;
-    files::install(&stripped, &staged)?;
-    Ok(fs::File::open(&staged)?.set_modified(built)?)
-}
 
-/// Replaces `elf` with a TA signed by the kit's key.
-fn sign(step: &Step, dev_kit: &Path, uuid: &str, elf: &Path) -> Result<()> {
-    let signed = elf.with_extension("ta");
-    step.run(
-        Command::new(host::PYTHON)
-            .arg(dev_kit.join("scripts/sign_encrypt.py"))
-            .args(["sign-enc", "--uuid", uuid, "--key"])
-            .arg(dev_kit.join("keys/default_ta.pem"))
-            .arg("--in")
-            .arg(elf)
-            .arg("--out")
-            .arg(&signed),
-    )?;
-    Ok(fs::rename(signed, elf)?)
+    /// Keeps other processes from changing the tree.
+    pub fn lock(&self) -> Result<fs::File> {
+        cache::lock(&self.root)
+    }
+
+    /// Brings a development build up to date.
+    pub fn update(&self) -> Result<()> {
+        let signer = Signer::development(firmware::dev_kit(self.target)?)?;
+        let directory = checkout(if self.crashable {
+            "tas/target/crashable"
+        } else {
+            "tas/target"
+        });
+        Part::Tas.build(|| self.add_tas(&signer, &directory))?;
+        let cargo = cross::linux_cargo(self.target)?;
+        Part::Programs.build(|| self.add_programs(cargo, &checkout("target")))?;
+        self.add_data()?;
+        self.mark_as_development()?;
+        if *self.target == Target::ARMHF {
+            let peer = firmware::pkcs11_ta()?;
+            let place = Path::new(TA_DIRECTORY).join(peer.file_name().unwrap_or_default());
+            self.add(&peer, place)?;
+        }
+        Ok(())
+    }
+
+    pub fn add(&self, file: &Path, place: impl AsRef<Path>) -> Result<()> {
+        let _lock = self.lock()?;
+        files::install(file, &self.root.join(place))
+    }
+
+    pub fn add_data(&self) -> Result<()> {
+        DATA.iter()
+            .try_for_each(|(file, place)| self.add(&checkout(file), place))
+    }
+
+    /// `teasel doctor` warns of this file.
+    pub fn mark_as_development(&self) -> Result<()> {
+        self.add(
+            &checkout("packaging/development-image"),
+            "etc/teasel/development-image",
+        )
+    }
+
+    /// Has `cargo` build the engine, the provider and the command in `directory`.
+    pub fn add_programs(&self, mut cargo: Command, directory: &Path) -> Result<()> {
+        cargo.env("CARGO_TARGET_DIR", directory);
+        cargo.args([
+            "build",
+            "--release",
+            "--keep-going",
+            "--target",
+            self.target.rust,
+        ]);
+        for package in PACKAGES {
+            cargo.args(["--package", package]);
+        }
+        let built = directory.join(self.target.rust).join("release");
+        let libraries = format!("usr/lib/{}", self.target.triplet);
+        let programs = [
+            (
+                "libteasel_engine.so",
+                format!("{libraries}/engines-1.1/teasel.so"),
+            ),
+            (
+                "libteasel_provider.so",
+                format!("{libraries}/ossl-modules/teasel.so"),
+            ),
+            ("teasel", "usr/bin/teasel".to_owned()),
+        ];
+        step::routine(
+            "Building the engine, provider and command",
+            REMEDY,
+            |step| {
+                let outcome = step.run(&mut cargo);
+                let staged = programs
+                    .map(|(file, place)| self.stage(step, &built.join(file), &place, |_| Ok(())));
+                outcome.and(staged.into_iter().collect())
+            },
+        )
+    }
+
+    /// Builds the TAs in `directory`, and signs them.
+    pub fn add_tas(&self, signer: &Signer, directory: &Path) -> Result<()> {
+        let mut cargo = cross::ta_cargo_with(self.target, &signer.dev_kit)?;
+        cargo.env("CARGO_TARGET_DIR", directory);
+        cargo.args(["build", "--release"]);
+        if self.crashable {
+            cargo.args(["--features", "teasel-ta-optee/crash-command"]);
+        }
+        step::routine("Building the TAs", REMEDY, |step| step.run(&mut cargo))?;
+
+        let built = directory.join(self.target.rust).join("release");
+        let remedy = "check the key and any signatures, as docs/deployment.md describes";
+        step::routine("Signing the TAs", remedy, |step| {
+            // All are tried, so that one run leaves every digest that needs a signature.
+            let failures: Vec<_> = Ta::ALL
+                .iter()
+                .filter_map(|&ta| {
+                    let place = format!("{TA_DIRECTORY}/{}.ta", ta.uuid());
+                    let staged = self.stage(step, &built.join(ta.name()), &place, |elf| {
+                        signer.sign(step, ta, elf)
+                    });
+                    staged.err().map(|error| format!("\n  {error:#}"))
+                })
+                .collect();
+            ensure!(failures.is_empty(), "{}", failures.concat());
+            Ok(())
+        })
+    }
+
+    /// Strips `program`, lets `finish` rework it, and puts it at `place`, unless it is there.
+    fn stage(
+        &self,
+        step: &Step,
+        program: &Path,
+        place: &str,
+        finish: impl FnOnce(&Path) -> Result<()>,
+    ) -> Result<()> {
+        let _lock = self.lock()?;
+        let staged = self.root.join(place);
+        // The staged file carries the time of the build that it came from.
+        let built = program.metadata()?.modified()?;
+        if staged.metadata().and_then(|file| file.modified()).ok() == Some(built) {
+            return Ok(());
+        }
+        let scratch = tempfile::tempdir()?;
+        let stripped = scratch.path().join("stripped");
+        step.run(
+            Command::new(self.target.tool("objcopy"))
+                .arg("--strip-unneeded")
+                .args([program, &stripped]),
+        )?;
+        finish(&stripped)?;
+        files::install(&stripped, &staged)?;
+        Ok(fs::File::open(&staged)?.set_modified(built)?)
+    }
 }

@@ -4,7 +4,7 @@ use std::io;
 
 use anyhow::{Result, ensure};
 
-use crate::{Board, Options, Target, cross, files, step};
+use crate::{Board, Options, cross, files, step};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -31,7 +31,7 @@ pub fn cross_test(arguments: Arguments) -> Result<bool> {
         options.share.is_none(),
         "cross-test needs /share for the test programs"
     );
-    let mut cargo = cross::linux_cargo(&Target::ARMHF)?;
+    let mut cargo = cross::linux_cargo(options.machine.target())?;
     cargo.args([
         "test",
         "--release",
@@ -56,17 +56,22 @@ pub fn cross_test(arguments: Arguments) -> Result<bool> {
     options.share = Some(share.path().to_owned());
     let mut board = Board::boot(&options)?;
     let arguments: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
+    let crashable = if options.crashable_tas {
+        " TEASEL_CRASHABLE=1"
+    } else {
+        ""
+    };
     let mut passed = true;
     for program in &programs {
         println!("Running {} on {} firmware", program.name, options.firmware);
         let (firmware, name, arguments) = (options.firmware, &program.name, arguments.join(" "));
-        let command = format!("TEASEL_FIRMWARE={firmware} /share/{name} {arguments}");
+        let command = format!("TEASEL_FIRMWARE={firmware}{crashable} /share/{name} {arguments}");
         passed &= board.stream(&command, &mut io::stdout(), &mut io::stderr())? == 0;
     }
     Ok(passed)
 }
 
 /// One word for the board's shell.
-fn quote(word: &str) -> String {
+pub(super) fn quote(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }

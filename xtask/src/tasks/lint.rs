@@ -6,7 +6,9 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cross::{self, host_cargo};
-use crate::{Target, checkout, files, host, step};
+use crate::{Target, checkout, dependencies, files, firmware, host, step};
+
+const WORKSPACES: [&str; 4] = [".", "tas", "firmware/accel", "fuzz"];
 
 /// Runs every check, and returns whether all passed.
 pub fn lint() -> Result<bool> {
@@ -19,7 +21,14 @@ pub fn lint() -> Result<bool> {
             passed = false;
         }
     }
-    Ok(passed)
+    let mut complaints = dependencies::licence_problems()?;
+    for workspace in WORKSPACES {
+        complaints.extend(dependencies::unused(workspace)?);
+    }
+    for complaint in &complaints {
+        eprintln!("error: {complaint}");
+    }
+    Ok(passed && complaints.is_empty())
 }
 
 fn checks() -> Result<Vec<(String, Command)>> {
@@ -32,7 +41,7 @@ fn checks() -> Result<Vec<(String, Command)>> {
     let clippy = |scope: &str| format!("clippy --keep-going {scope} -- --deny warnings");
     let target = &Target::ARMHF;
 
-    for workspace in [".", "tas", "firmware/accel", "fuzz"] {
+    for workspace in WORKSPACES {
         add(
             &format!("rustfmt in {workspace}"),
             cargo(workspace),
@@ -64,6 +73,13 @@ fn checks() -> Result<Vec<(String, Command)>> {
         "clippy on the fuzz targets",
         cargo("fuzz"),
         &clippy("--all-targets"),
+    );
+
+    let in_core = clippy("--release --package teasel-accel-ffi");
+    add(
+        "clippy on the firmware, for the core",
+        firmware::tuned::cargo()?,
+        &in_core,
     );
 
     let mut rustdoc = cargo(".");

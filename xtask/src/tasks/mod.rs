@@ -1,10 +1,12 @@
 //! The verbs of `cargo xtask`.
 
+pub mod bench;
 pub mod cross_test;
 pub mod demo;
-pub mod image;
+pub mod fuzz;
 pub mod lint;
 pub mod run;
+pub mod soak;
 pub mod suite;
 mod tally;
 pub mod test;

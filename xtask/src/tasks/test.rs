@@ -10,17 +10,20 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::tally::Tally;
-use crate::board::Parts;
 use crate::cross::{OpenSsl, host_cargo};
-use crate::{Firmware, Options, Target, checkout, files, host, product, step};
+use crate::{Firmware, Machine, Options, board, checkout, files, host, step};
 
+pub(super) const SYSTEM_TESTS: &str =
+    "test --package teasel-system-tests --features board --test system -- --test-threads=1";
 const LANES: usize = 2;
 const LOGS: &str = "target/xtask/test-logs";
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Run only the parts whose name contains this: host, tas, accel, conformance-tuned,
-    /// conformance-stock, openssl-host, openssl-tuned, openssl-stock, system.
+    /// With qemu-arm64, run the OpenSSL and conformance suites on that board, and nothing else.
+    #[arg(long = "board", value_name = "BOARD", value_enum, default_value_t)]
+    machine: Machine,
+    /// Run only the parts whose name contains this, such as host, openssl, stock or system.
     part: Option<String>,
     /// Within them, run only the tests whose name contains this.
     filter: Option<String>,
@@ -35,7 +38,7 @@ struct Part {
 
 /// Runs the chosen parts, and returns whether all passed.
 pub fn test(arguments: &Arguments) -> Result<bool> {
-    let mut parts = parts()?;
+    let mut parts = parts(arguments.machine)?;
     let names: Vec<_> = parts.iter().map(|part| part.name.clone()).collect();
     let wanted = arguments.part.as_deref().unwrap_or_default();
     parts.retain(|part| part.name.contains(wanted));
@@ -47,7 +50,7 @@ pub fn test(arguments: &Arguments) -> Result<bool> {
     for part in &mut parts {
         part.command.args(&arguments.filter);
     }
-    set_up(&mut parts)?;
+    set_up(&mut parts, arguments.machine)?;
 
     let queue = Mutex::new(parts.into_iter());
     let next = || queue.lock().ok()?.next();
@@ -68,10 +71,10 @@ pub fn test(arguments: &Arguments) -> Result<bool> {
 }
 
 /// The longest come first, so that the lanes end together.
-fn parts() -> Result<Vec<Part>> {
+fn parts(machine: Machine) -> Result<Vec<Part>> {
     let mut parts = Vec::new();
     let mut add = |name: &str, firmware, mut command: Command, arguments: &str| {
-        command.args(arguments.split(' '));
+        command.args(arguments.split_whitespace());
         parts.push(Part {
             name: name.to_owned(),
             command,
@@ -82,6 +85,20 @@ fn parts() -> Result<Vec<Part>> {
     let xtask = || Command::new(&program);
     let cargo = |directory| host_cargo(&checkout(directory));
 
+    let conformance = "--package teasel-conformance --features board --";
+
+    if machine == Machine::QemuArm64 {
+        // Debian's firmware is as slow as our stock one.
+        let (flags, stock) = ("--board qemu-arm64 --firmware stock", Some(Firmware::Stock));
+        add("openssl-arm64", stock, xtask(), &format!("suite {flags}"));
+        add(
+            "conformance-arm64",
+            stock,
+            xtask(),
+            &format!("cross-test {flags} {conformance}"),
+        );
+        return Ok(parts);
+    }
     for firmware in Firmware::ALL {
         let suite = format!("suite --firmware {firmware}");
         add(
@@ -91,9 +108,7 @@ fn parts() -> Result<Vec<Part>> {
             &suite,
         );
     }
-    let system =
-        "test --package teasel-system-tests --features board --test system -- --test-threads=1";
-    add("system", Some(Firmware::Tuned), cargo(""), system);
+    add("system", Some(Firmware::Tuned), cargo(""), SYSTEM_TESTS);
     add(
         "host",
         None,
@@ -101,9 +116,7 @@ fn parts() -> Result<Vec<Part>> {
         "test --workspace --no-fail-fast --",
     );
     for firmware in Firmware::ALL {
-        let conformance = format!(
-            "cross-test --firmware {firmware} --package teasel-conformance --features board --"
-        );
+        let conformance = format!("cross-test --firmware {firmware} {conformance}");
         add(
             &format!("conformance-{firmware}"),
             Some(firmware),
@@ -111,7 +124,29 @@ fn parts() -> Result<Vec<Part>> {
             &conformance,
         );
     }
+    let crashes = format!("cross-test --crashable-tas {conformance} death::");
+    add(
+        "conformance-crashes",
+        Some(Firmware::Tuned),
+        xtask(),
+        &crashes,
+    );
+    let images = SYSTEM_TESTS.replace("--test system", "--test images");
+    add("images", Some(Firmware::Tuned), cargo(""), &images);
+    add(
+        "consumers",
+        None,
+        Command::new(checkout("tests/consumers.sh")),
+        "",
+    );
     add("openssl-host", None, xtask(), "suite --host");
+    add("openssl-valgrind", None, xtask(), "suite --valgrind");
+    add(
+        "declarations",
+        None,
+        cargo(""),
+        "test --package teasel-engine --test declarations --",
+    );
     add(
         "accel",
         None,
@@ -128,18 +163,18 @@ fn parts() -> Result<Vec<Part>> {
 }
 
 /// Builds what the parts share, where its progress can be seen.
-fn set_up(parts: &mut [Part]) -> Result<()> {
+fn set_up(parts: &mut [Part], machine: Machine) -> Result<()> {
     host::install_packages()?;
     files::create_dir(&checkout(LOGS))?;
     let openssl = OpenSsl::V1_1.host_root()?;
     for part in parts {
         part.command.env("TEASEL_HOST_OPENSSL_1_1", &openssl);
         if let Some(firmware) = part.firmware {
-            Parts::build(&Options {
+            board::prepare(&Options {
+                machine,
                 firmware,
                 ..Options::default()
             })?;
-            product::build(&Target::ARMHF)?;
         }
     }
     Ok(())

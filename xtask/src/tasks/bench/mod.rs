@@ -119,6 +119,14 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
 
     let share = checkout("target/xtask/bench");
     lay_out(&share)?;
+    if boots
+        .iter()
+        .flat_map(|boot| &boot.1)
+        .any(|row| row.operation == "secret")
+    {
+        let vault = build_for_board(&["build", "--release", "--bin"], "measure-vault")?;
+        files::install(&vault, &share.join("measure-vault"))?;
+    }
     for (setup, rows) in boots {
         let mut board = Board::boot(&Options {
             share: Some(share.clone()),
@@ -146,7 +154,7 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Puts the measuring programs and their keys in `share`.
+/// Puts the programs of benches/evp and their keys in `share`.
 fn lay_out(share: &Path) -> Result<()> {
     for (openssl, name) in [(OpenSsl::V1_1, "measure-1.1"), (OpenSsl::V3, "measure-3")] {
         let source = checkout("benches/evp");
@@ -158,8 +166,6 @@ fn lay_out(share: &Path) -> Result<()> {
         )?;
         files::install(&built, &share.join(name))?;
     }
-    let vault = build_for_board(&["build", "--release", "--bin"], "measure-vault")?;
-    files::install(&vault, &share.join("measure-vault"))?;
     files::install(
         &checkout("benches/install-key.sh"),
         &share.join("install-key.sh"),

@@ -1,0 +1,102 @@
+//! The default image, and packages for an older root.
+
+use anyhow::Result;
+use store::Device;
+use xtask::{Board, Options, SerialConsole, Target, cross};
+
+use crate::{image, shell};
+
+const DEMO: &str = include_str!("../../../../xtask/src/tasks/demo.sh");
+
+fn boot_without_teasel(device: &Device) -> Result<Board> {
+    let mut board = Board::boot(&Options {
+        without_teasel: true,
+        ..device.options()
+    })?;
+    board.check("if command -v teasel; then false; fi")?;
+    Ok(board)
+}
+
+#[test]
+fn the_card_boots_and_the_packages_install() -> Result<()> {
+    let device = Device::new()?;
+    image(&device.path(""), "--out ./image")?;
+    shell(
+        &device.path("image"),
+        r#"sha256sum --check SHA256SUMS; grep '"development"' manifest.json; cp *.deb ../share"#,
+    )?;
+    the_card_keeps_a_key(&device)?;
+    the_packages_keep_a_key(&device)
+}
+
+fn the_card_keeps_a_key(device: &Device) -> Result<()> {
+    let mut keys = Vec::new();
+    for command in ["teasel key create k --type p256", "teasel doctor"] {
+        let mut console = SerialConsole::boot(&device.path("image/sdcard.img"))?;
+        for stage in ["U-Boot 20", "OP-TEE version", "DEVELOPMENT", "# "] {
+            console.expect(stage)?;
+        }
+        console.type_line(&format!(
+            "{command} && teasel key public k; echo status=$?,$((6 * 7))"
+        ))?;
+        let output = console.expect(",42")?;
+        assert!(output.ends_with("status=0,42"), "{output}");
+        keys.push(
+            output
+                .split_once("BEGIN PUBLIC KEY")
+                .map(|(_, key)| key.to_owned()),
+        );
+    }
+    assert!(keys[0].is_some() && keys[0] == keys[1]);
+    Ok(())
+}
+
+fn the_packages_keep_a_key(device: &Device) -> Result<()> {
+    let install = "dpkg --install /share/*.deb";
+    let mut board = boot_without_teasel(device)?;
+    board.check(&format!(
+        "groupdel tee; {install}; getent group tee; test -s /usr/share/man/man1/teasel.1"
+    ))?;
+    board.check(DEMO)?;
+    let key = store::public_key(&mut board, "gateway")?;
+    board.check(&format!("{install}; dpkg --purge teasel teasel-engine teasel-provider teasel-tas; test ! -e /etc/teasel/engine.cnf"))?;
+
+    let mut board = board.reboot()?;
+    board.check(install)?;
+    store::check_signs(&mut board, "gateway", &key)
+}
+
+#[test]
+fn a_build_for_a_bullseye_sysroot_and_a_given_kit_runs_in_a_bullseye_root() -> Result<()> {
+    let device = Device::new()?;
+    let root = xtask::debian_root(
+        "bullseye",
+        &Target::ARMHF,
+        &["libc6-dev", "dash", "openssl"],
+    )?;
+    let kit = cross::dev_kit(&Target::ARMHF)?;
+    std::os::unix::fs::symlink(&root, device.path("root"))?;
+    std::os::unix::fs::symlink(&kit, device.path("kit"))?;
+    image(
+        &device.path(""),
+        "--out ./image --sysroot ./root --dev-kit ./kit",
+    )?;
+    shell(
+        &device.path(""),
+        "test ! -e image/sdcard.img; cp image/*.tar.gz share
+         tar -C root/ --exclude '*.a' --exclude usr/include --exclude usr/share --exclude gconv -cf share/root.tar .",
+    )?;
+
+    // bullseye has no libteec. tee-supplicant, outside, serves the TAs.
+    let mut board = boot_without_teasel(&device)?;
+    board.check(
+        "mkdir -p /tmp/old/dev; cd /tmp/old; tar -xf /share/root.tar; tar -xf /share/*.tar.gz
+         cp /usr/lib/*/libteec.so.1 usr/lib; mount --bind /dev dev; cp usr/lib/optee_armtz/* /lib/optee_armtz
+         test -e lib/*/libc-2.31.so
+         chroot . teasel key create old --type p256
+         OPENSSL_CONF=/etc/teasel/engine.cnf chroot . openssl req -x509 -subj /CN=old \
+             -engine teasel -keyform engine -key teasel:old >/tmp/old.crt
+         openssl verify -check_ss_sig -CAfile /tmp/old.crt /tmp/old.crt",
+    )?;
+    Ok(())
+}

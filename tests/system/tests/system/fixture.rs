@@ -1,0 +1,26 @@
+//! Stores made by each release, which every later release must open. Never remake one.
+
+use anyhow::Result;
+use xtask::{Board, Options, checkout};
+
+#[test]
+fn the_store_of_each_release_still_opens() -> Result<()> {
+    let fixtures = checkout("tests/system/fixtures");
+    let mut opened = 0;
+    for entry in fixtures.read_dir()? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if name.ends_with(".tar.gz") {
+            let share = Some(fixtures.clone());
+            let mut board = Board::boot(&Options {
+                share,
+                ..Options::default()
+            })?;
+            board.check(&format!(
+                "cd /data; tar -xzf /share/{name}; cd fixture; sh check.sh"
+            ))?;
+            opened += 1;
+        }
+    }
+    assert!(opened > 0);
+    Ok(())
+}

@@ -1,0 +1,11 @@
+//! What only the host can test: reboots, power cuts, memory dumps, and the board's own tools.
+
+mod backup;
+mod confinement;
+mod damage;
+mod examples;
+mod firmware;
+mod fixture;
+mod fleet;
+mod power_cuts;
+mod run;

@@ -1,0 +1,142 @@
+//! Building an OP-TEE core from source, with changes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread;
+
+use anyhow::Result;
+
+use super::{Firmware, Tuning, source, tuned};
+use crate::cache::{self, Key};
+use crate::step::{self, Step};
+use crate::{Target, checkout, files, host};
+
+pub const REMEDY: &str = "check any change to firmware/. If OP-TEE itself has changed, \
+                          set TEASEL_OPTEE_SOURCE to a tree of version 4.10";
+/// The bare core, and the core with OP-TEE's header.
+pub const IMAGES: [&str; 2] = ["tee-raw.bin", "tee.bin"];
+
+/// A core to build.
+#[derive(Default)]
+pub struct Core {
+    /// Cores of one name share a build tree. `stock` is the unchanged one.
+    pub name: String,
+    pub firmware: Firmware,
+    /// A tree to build instead of the usual one. Its TA kit is built too.
+    pub source: Option<PathBuf>,
+    /// Variables for `make`. The last setting of each wins.
+    pub options: Vec<String>,
+    /// Patches in firmware/optee, which some versions of OP-TEE do not need.
+    pub fixes: Vec<&'static str>,
+    /// The public key that TAs are checked with.
+    pub ta_key: Option<PathBuf>,
+}
+
+impl Core {
+    /// A cache entry with the images, the `options` that they were built with, and any `dev-kit`.
+    pub fn build(&self) -> Result<PathBuf> {
+        if self.name == "stock" {
+            return super::stock();
+        }
+        let source = source::tree(self.source.as_deref())?;
+        let mut changes = Tuning::default();
+        let mut fixes = self.fixes.clone();
+        if self.firmware == Firmware::Tuned {
+            fixes.push("keep-store.patch");
+            let tuning = tuned::tuning()?;
+            if source::takes(&source, &tuning.patches)? {
+                changes = tuning;
+                changes.options.extend(options("resources.conf")?);
+            } else {
+                eprintln!(
+                    "WARNING: this OP-TEE does not take the tuned firmware's patch; building it stock"
+                );
+            }
+        }
+        fixes.sort_unstable();
+        fixes.dedup();
+        for fix in fixes {
+            let patch = [checkout("firmware/optee").join(fix)];
+            if source::takes(&source, &patch)? {
+                changes.patches.extend(patch);
+            } else {
+                eprintln!("WARNING: this OP-TEE does not take {fix}; check whether it needs it");
+            }
+        }
+        changes.options.extend_from_slice(&self.options);
+        if let Some(key) = &self.ta_key {
+            changes.files.push((key.clone(), "keys/teasel.pub".into()));
+            changes.options.push("TA_PUBLIC_KEY=keys/teasel.pub".into());
+        }
+        self.build_in(
+            &source::patched(&source, &self.name, &changes.patches)?,
+            &changes,
+        )
+    }
+
+    /// The tree is kept, so that a change to an added file only relinks.
+    fn build_in(&self, tree: &Path, changes: &Tuning) -> Result<PathBuf> {
+        let name = &self.name;
+        let mut key = Key::new(format!("optee-{name}"))
+            .entry(tree)
+            .text(changes.options.join(" "));
+        for (file, place) in &changes.files {
+            key = key.text(place).content(file)?;
+        }
+        key.get_or_build(|out| {
+            let _lock = cache::lock(tree)?;
+            step::perform(&format!("Building {name} OP-TEE"), REMEDY, |step| {
+                for (file, place) in &changes.files {
+                    files::install(file, &tree.join(place))?;
+                }
+                make(
+                    step,
+                    tree,
+                    &changes.options,
+                    self.source.as_ref().map(|_| "ta_dev_kit"),
+                    out,
+                )
+            })
+        })
+    }
+}
+
+/// Builds the core, and perhaps a `goal` that includes the TA kit, and copies them to `out`.
+pub fn make(
+    step: &Step,
+    tree: &Path,
+    options: &[String],
+    goal: Option<&str>,
+    out: &Path,
+) -> Result<()> {
+    step.run(
+        Command::new("make")
+            .current_dir(tree)
+            // Some of OP-TEE's scripts take the first python3 that they find.
+            .env("PATH", "/usr/bin:/bin")
+            .arg(format!("-j{}", thread::available_parallelism()?))
+            .arg(format!("CROSS_COMPILE={}", Target::ARMHF.tool("")))
+            .arg(format!("PYTHON3={}", host::PYTHON))
+            .args(options)
+            .arg("O=out")
+            .args(IMAGES.map(|image| format!("out/core/{image}")))
+            .args(goal),
+    )?;
+    for image in IMAGES {
+        files::install(&tree.join("out/core").join(image), &out.join(image))?;
+    }
+    if goal.is_some() {
+        files::install_tree(&tree.join("out/export-ta_arm32"), &out.join("dev-kit"))?;
+    }
+    Ok(fs::write(out.join("options"), options.join("\n"))?)
+}
+
+/// The variables in a file of firmware/optee.
+pub fn options(file: &str) -> Result<Vec<String>> {
+    let text = String::from_utf8(files::read(&checkout("firmware/optee").join(file))?)?;
+    let settings = text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    Ok(settings.map(str::to_owned).collect())
+}

@@ -1,0 +1,57 @@
+//! Linking against the C library of another root.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::Target;
+use crate::cache::Key;
+
+/// Makes `cargo` link against `root`, which must hold the C library's development files.
+pub fn link_against(cargo: &mut Command, target: &Target, root: &Path) -> Result<()> {
+    let root = root
+        .canonicalize()
+        .with_context(|| format!("--sysroot: {}", root.display()))?;
+    let directories = ["usr/lib", "lib"].map(|name| root.join(name));
+    let multiarch = directories
+        .clone()
+        .map(|directory| directory.join(target.triplet));
+    let mut directories = [multiarch, directories].concat();
+    directories.retain(|directory| directory.is_dir());
+    ensure!(
+        directories
+            .iter()
+            .any(|directory| directory.join("libc.so").exists()),
+        "--sysroot: {} has no libc.so for {}; it needs the C library's development files",
+        root.display(),
+        target.debian
+    );
+
+    // A root's absolute links lead nowhere on the host, and the linker would take static archives.
+    let key = Key::new("sysroot-links").text(format!("{directories:?}"));
+    let mended = key.get_or_build(|out| {
+        for directory in &directories {
+            for entry in directory.read_dir()? {
+                let entry = entry?;
+                let link = out.join(entry.file_name());
+                if let Ok(destination) = entry.path().read_link()
+                    && let Ok(inside) = destination.strip_prefix("/")
+                    && !link.is_symlink()
+                {
+                    symlink(root.join(inside), link)?;
+                }
+            }
+        }
+        Ok(())
+    })?;
+
+    // Debian's cross compiler looks in its own directories before any sysroot.
+    let mut flags = vec![format!("-Clink-arg=--sysroot={}", root.display())];
+    for directory in [mended].iter().chain(&directories) {
+        flags.extend(["-B", "-L"].map(|flag| format!("-Clink-arg={flag}{}", directory.display())));
+    }
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+    Ok(())
+}
