@@ -79,12 +79,15 @@ void crypto_accel_aes_ecb_enc(void *out, const void *in, const void *key,
 			      unsigned int block_count)
 {
 	/* Single blocks feed chains, such as CMAC's and the random generator's */
-	if (block_count == 1)
-		teasel_aes_cbc_encrypt(out, in, key, round_count, 1,
-				       (uint32_t[4]){ });
-	else
+	if (block_count == 1) {
+		uint32_t chain[4] = { };
+
+		teasel_aes_cbc_encrypt(out, in, key, round_count, 1, chain);
+		memzero_explicit(chain, sizeof(chain));
+	} else {
 		teasel_aes_run(ecb_encrypt_step, out, in, key, round_count,
 			       block_count, NULL);
+	}
 }
 
 static void ecb_decrypt_step(struct aes_run *run, uint8_t *out,
@@ -203,6 +206,7 @@ static void xts(aes_step *step, void *out, const void *in, const void *key1,
 	crypto_accel_aes_ecb_enc(mask, tweak, key2, rounds, 1);
 	teasel_aes_run(step, out, in, key1, rounds, count, mask);
 	COPY_BLOCK(tweak, mask);
+	memzero_explicit(mask, sizeof(mask));
 }
 
 void crypto_accel_aes_xts_enc(void *out, const void *in, const void *key1,

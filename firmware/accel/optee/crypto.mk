@@ -16,6 +16,6 @@ $(call force,CFG_AES_GCM_TABLE_BASED,n)
 $(call force,CFG_CRYPTO_DRV_ECC,y)
 
 # Public-key arithmetic works on the thread's stack, not in the pool that all threads share.
-CFG_TEASEL_STACK := 32768
+CFG_TEASEL_STACK := 40960
 override CFG_STACK_THREAD_EXTRA := $(shell expr $(CFG_STACK_THREAD_EXTRA) + $(CFG_TEASEL_STACK))
 endif

@@ -1,4 +1,4 @@
-/* RSA, through LibTomCrypt's table of arithmetic and the weak key generator. */
+/* RSA, through LibTomCrypt's table of arithmetic and its weak functions. */
 
 #include <assert.h>
 #include <crypto/crypto.h>
@@ -87,6 +87,88 @@ static TEE_Result install_exptmod(void)
 	return TEE_SUCCESS;
 }
 service_init(install_exptmod);
+
+/*
+ * Moves a number's leading zeroes, but for its last byte, to its end, and
+ * counts them. They tell whether a plaintext is well padded, so neither
+ * branches nor addresses depend on them.
+ */
+static size_t strip_zeroes(uint8_t *block, size_t len)
+{
+	uint32_t still_zero = 1;
+	size_t zeroes = 0;
+
+	for (size_t n = 0; n + 1 < len; n++) {
+		still_zero &= ((uint32_t)block[n] - 1) >> 31;
+		zeroes += still_zero;
+	}
+	for (size_t bit = 0; BIT(bit) < len; bit++) {
+		uint32_t mask = -(zeroes >> bit & 1);
+
+		asm ("" : "+r" (mask));
+		for (size_t n = 0, from = BIT(bit); n < len; n++, from++) {
+			uint8_t shifted = from < len ? block[from] : 0;
+
+			block[n] ^= (block[n] ^ shifted) & mask;
+		}
+	}
+	return zeroes;
+}
+
+/* OP-TEE's own version would hold the lock of the shared pool throughout */
+static TEE_Result unpadded(const rsa_key *key, const uint8_t *src,
+			   size_t src_len, uint8_t *dst, size_t *dst_len)
+{
+	uint8_t block[_CFG_CORE_LTC_BIGNUM_MAX_BITS / 8] = { };
+	unsigned long len = sizeof(block);
+	TEE_Result res = TEE_SUCCESS;
+	size_t stripped = 0;
+
+	switch (exptmod(src, src_len, block, &len, key->type, key)) {
+	case CRYPT_OK:
+		stripped = len - strip_zeroes(block, len);
+		if (*dst_len < stripped)
+			res = TEE_ERROR_SHORT_BUFFER;
+		else
+			memcpy(dst, block, MIN(*dst_len, (size_t)len));
+		*dst_len = stripped;
+		break;
+	case CRYPT_PK_INVALID_SIZE:
+		res = TEE_ERROR_BAD_PARAMETERS;
+		break;
+	default:
+		res = TEE_ERROR_GENERIC;
+	}
+	memzero_explicit(block, sizeof(block));
+	return res;
+}
+
+TEE_Result crypto_acipher_rsanopad_encrypt(struct rsa_public_key *key,
+					   const uint8_t *src, size_t src_len,
+					   uint8_t *dst, size_t *dst_len)
+{
+	rsa_key public = { .type = PK_PUBLIC, .e = key->e, .N = key->n };
+
+	return unpadded(&public, src, src_len, dst, dst_len);
+}
+
+TEE_Result crypto_acipher_rsanopad_decrypt(struct rsa_keypair *key,
+					   const uint8_t *src, size_t src_len,
+					   uint8_t *dst, size_t *dst_len)
+{
+	rsa_key private = {
+		.type = PK_PRIVATE, .e = key->e, .N = key->n, .d = key->d,
+	};
+
+	if (key->p && crypto_bignum_num_bytes(key->p)) {
+		private.p = key->p;
+		private.q = key->q;
+		private.dP = key->dp;
+		private.dQ = key->dq;
+		private.qP = key->qp;
+	}
+	return unpadded(&private, src, src_len, dst, dst_len);
+}
 
 static int store(struct bignum *to, const uint32_t *limbs, size_t bits)
 {
