@@ -38,7 +38,7 @@ fn parse(bytes: &[u8]) {
     if let Ok(key) = wire::decode::<PrivateKey>(bytes) {
         assert_ne!(key.key_type().uses(), Uses::NONE);
     }
-    if let Some(id) = marker::parse(bytes) {
+    if let Some(Ok(id)) = marker::parse(bytes) {
         assert_eq!(id, bytes[bytes.len() - 26..][..10]);
     }
     if let Ok(Ok(uses)) = str::from_utf8(bytes).map(str::parse::<Uses>) {

@@ -92,7 +92,7 @@ impl Cause {
     fn of_fault(fault: Fault) -> Cause {
         use Fault::*;
         match fault {
-            BadName | BadUses => Cause::Usage,
+            BadName | BadUses | TooSmallToOnlySign => Cause::Usage,
             NotFound | KeyGone => Cause::NotFound,
             Exists | AlreadyPinned => Cause::Exists,
             Denied | UseDenied | BadDestination => Cause::Denied,
@@ -132,6 +132,7 @@ impl From<teasel_fleet::Error> for Failure {
         use teasel_fleet::Error::*;
         match error {
             Unacceptable(fault) => Failure::new(Cause::of_fault(fault), error),
+            DestinationsNeedSender => Failure::new(Cause::Usage, error),
             NotProvisioningKey | BadSender | NewerVersion(_) => {
                 Failure::new(Cause::BadInput, error)
             }

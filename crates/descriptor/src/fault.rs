@@ -85,6 +85,7 @@ faults! {
     30 AlreadyPinned ACCESS_CONFLICT "the device is already pinned to a sender",
     31 BadDestination ACCESS_DENIED "the destination is not an AES key that the source key allows",
     32 Internal GENERIC "the TEE's cryptography failed unexpectedly",
+    33 TooSmallToOnlySign BAD_PARAMETERS "an RSA key that may only sign needs 2048 bits; a smaller one could be made to decrypt",
 }
 
 impl fmt::Display for Fault {

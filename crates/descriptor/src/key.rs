@@ -2,7 +2,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Curve, Name, Uses};
+use crate::{Curve, Fault, Name, Uses, limits};
 
 /// A stored key's random identifier. It never changes and is no secret.
 pub type KeyId = [u8; 16];
@@ -34,6 +34,18 @@ impl KeyType {
             KeyType::Ed25519 | KeyType::Hmac => Uses::SIGN,
             KeyType::X25519 => Uses::DERIVE,
             KeyType::Aes(_) => Uses::ENCRYPT | Uses::DECRYPT | Uses::REENCRYPT,
+        }
+    }
+
+    /// Checks that a key of this type can be given these uses, and held to them.
+    pub fn check_uses(self, uses: Uses) -> Result<(), Fault> {
+        let is_small = |bits| usize::from(bits) < limits::RSA_SIGN_ONLY_MIN_BITS;
+        match self {
+            _ if uses == Uses::NONE || !self.uses().contains(uses) => Err(Fault::BadUses),
+            KeyType::Rsa(bits) if uses == Uses::SIGN && is_small(bits) => {
+                Err(Fault::TooSmallToOnlySign)
+            }
+            _ => Ok(()),
         }
     }
 }

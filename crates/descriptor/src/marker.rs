@@ -11,7 +11,7 @@
 //!
 //! A program without Teasel takes the marker for a key. The random part keeps that key unguessable.
 
-use crate::KeyId;
+use crate::{Fault, KeyId};
 
 /// The start of a key's identifier: enough to find it. The public half confirms the match.
 pub type IdPrefix = [u8; 10];
@@ -19,7 +19,8 @@ pub type IdPrefix = [u8; 10];
 /// Bytes in a marker.
 pub const LEN: usize = 32;
 
-const HEADER: [u8; 6] = [0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1];
+const MAGIC: [u8; 5] = [0x7e, 0xa5, 0xe1, 0x4b, 0x52];
+const VERSION: u8 = 1;
 
 /// The part of `id` that a marker holds.
 pub fn id_prefix(id: &KeyId) -> IdPrefix {
@@ -29,20 +30,25 @@ pub fn id_prefix(id: &KeyId) -> IdPrefix {
 /// The marker for key `id`, as a big-endian number.
 pub fn build(id: &KeyId, random: &[u8; 16]) -> [u8; LEN] {
     let mut marker = [0; LEN];
-    marker[..6].copy_from_slice(&HEADER);
+    marker[..5].copy_from_slice(&MAGIC);
+    marker[5] = VERSION;
     marker[6..16].copy_from_slice(&id_prefix(id));
     marker[16..].copy_from_slice(random);
     marker
 }
 
-/// The key that the big-endian `number` refers to, if it is a marker.
+/// The key that the big-endian `number` refers to, if it is a marker. A marker of another version
+/// is a fault, so that it is never taken for a secret.
 ///
 /// The number may be a real secret, so every byte is examined whatever its value.
-pub fn parse(number: &[u8]) -> Option<IdPrefix> {
+pub fn parse(number: &[u8]) -> Option<Result<IdPrefix, Fault>> {
     let (padding, marker) = number.split_last_chunk::<LEN>()?;
-    let header = marker.iter().zip(HEADER).map(|(got, want)| got ^ want);
+    let header = marker.iter().zip(MAGIC).map(|(got, want)| got ^ want);
     let difference = header.chain(padding.iter().copied()).fold(0, |a, b| a | b);
-    (difference == 0).then(|| core::array::from_fn(|at| marker[HEADER.len() + at]))
+    (difference == 0).then(|| match marker[5] {
+        VERSION => Ok(core::array::from_fn(|at| marker[6 + at])),
+        _ => Err(Fault::StoreVersion),
+    })
 }
 
 #[cfg(test)]
@@ -54,9 +60,11 @@ mod tests {
         let mut wide = [0; 66];
         wide[34..].copy_from_slice(&build(&[9; 16], &[3; 16]));
         assert_eq!(wide[34..41], [0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1, 9]);
-        assert_eq!(parse(&wide), Some([9; 10]));
-        assert_eq!(parse(&wide[34..]), Some([9; 10]));
+        assert_eq!(parse(&wide), Some(Ok([9; 10])));
+        assert_eq!(parse(&wide[34..]), Some(Ok([9; 10])));
         assert_eq!(parse(&wide[35..]), None);
+        wide[39] = 2;
+        assert_eq!(parse(&wide), Some(Err(Fault::StoreVersion)));
         wide[0] = 1;
         assert_eq!(parse(&wide), None);
     }

@@ -10,6 +10,7 @@ use teasel_frontend::{counter, settings, tee};
 use crate::api::*;
 use crate::boundary::{Permanent, bytes_mut, text};
 use crate::error::{Result, guard, invalid};
+use crate::offer;
 use crate::sys::*;
 
 /// In the order of [`settings::ALL`].
@@ -61,7 +62,7 @@ pub fn definitions() -> *const ENGINE_CMD_DEFN {
 }
 
 pub unsafe extern "C" fn ctrl(
-    _: *mut ENGINE,
+    engine: *mut ENGINE,
     command: c_int,
     number: c_long,
     pointer: *mut c_void,
@@ -88,6 +89,7 @@ pub unsafe extern "C" fn ctrl(
                     text(settings::ALL[index].name.as_ptr())?,
                     text(pointer.cast())?,
                 )?;
+                offer::catch_up(engine)?;
             }
         }
         Ok(1)
@@ -101,8 +103,8 @@ pub fn unregister_all_buffers() {
 }
 
 /// The caller's registered buffers, by address. The lock is never held across a call to the TEE.
-fn buffers() -> MutexGuard<'static, Vec<(usize, Registered<'static>)>> {
-    static BUFFERS: Mutex<Vec<(usize, Registered<'static>)>> = Mutex::new(Vec::new());
+fn buffers() -> MutexGuard<'static, Vec<(usize, Registered)>> {
+    static BUFFERS: Mutex<Vec<(usize, Registered)>> = Mutex::new(Vec::new());
     BUFFERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

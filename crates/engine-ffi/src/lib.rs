@@ -14,13 +14,14 @@ mod control;
 mod digest;
 mod error;
 mod keys;
+mod offer;
 mod rand;
 mod slot;
 mod sys;
 
 use std::ffi::{c_char, c_int, c_ulong};
 
-use teasel_frontend::{Class, offloads, settings, tee};
+use teasel_frontend::settings;
 
 use crate::error::{check, guard};
 use crate::sys::*;
@@ -86,21 +87,9 @@ pub unsafe extern "C" fn bind_engine(
     })
 }
 
-/// Opens the device while the program still has its privileges. No TA is loaded.
-///
-/// It never fails, because OpenSSL would then carry on in software. The operations fail instead.
 extern "C" fn init(_: *mut ENGINE) -> c_int {
     guard(1, || {
-        let classes = [
-            Class::Digest,
-            Class::Cipher,
-            Class::Rsa,
-            Class::Ec,
-            Class::Random,
-        ];
-        if classes.into_iter().any(offloads) {
-            let _ = tee().and_then(|tee| tee.connect());
-        }
+        settings::connect_early();
         Ok(1)
     })
 }

@@ -44,6 +44,8 @@ pub enum Error {
         "the device is pinned to a sender, and accepts only keys wrapped with that sender's key"
     )]
     WrongSender,
+    #[error("a key with destinations needs a sender, or anyone could deliver its destinations")]
+    DestinationsNeedSender,
     #[error("the device would refuse the key: {0}")]
     Unacceptable(Fault),
 }

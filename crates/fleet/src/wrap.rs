@@ -7,7 +7,7 @@ use serde::Serialize;
 use teasel_descriptor::command::NewKey;
 use teasel_descriptor::fleet::{Delivery, Envelope, WRAPPED_MAGIC};
 use teasel_descriptor::wire::{self, Packed};
-use teasel_descriptor::{Curve, Fault, KeyType, Name, Ownership, PrivateKey, Uses, limits};
+use teasel_descriptor::{Curve, Fault, Name, Ownership, PrivateKey, Uses, limits};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 use zeroize::Zeroizing;
 
@@ -46,10 +46,10 @@ impl<'a> Parcel<'a> {
 
     /// Refuses here what the device would refuse, perhaps long after.
     fn encode(&self) -> std::result::Result<Zeroizing<Vec<u8>>, Fault> {
-        let fitting = self.fitting_uses();
-        let uses = self.uses.unwrap_or(fitting);
-        let may_reencrypt = self.destinations.is_empty() || uses.contains(Uses::REENCRYPT);
-        if uses == Uses::NONE || !fitting.contains(uses) || !may_reencrypt {
+        let key_type = self.key.key_type();
+        let uses = self.uses.unwrap_or(key_type.uses());
+        key_type.check_uses(uses)?;
+        if !self.destinations.is_empty() && !uses.contains(Uses::REENCRYPT) {
             return Err(Fault::BadUses);
         }
         if self.destinations.len() > limits::DESTINATIONS {
@@ -67,19 +67,6 @@ impl<'a> Parcel<'a> {
         };
         encode(&Delivery { new, key: self.key })
     }
-
-    /// Uses depend on the algorithm alone, so any size will do.
-    fn fitting_uses(&self) -> Uses {
-        let family = match self.key {
-            PrivateKey::Rsa { .. } => KeyType::Rsa(2048),
-            PrivateKey::Ec { curve, .. } => KeyType::Ec(curve),
-            PrivateKey::Ed25519 { .. } => KeyType::Ed25519,
-            PrivateKey::X25519 { .. } => KeyType::X25519,
-            PrivateKey::Aes(_) => KeyType::Aes(256),
-            PrivateKey::Hmac(_) => KeyType::Hmac,
-        };
-        family.uses()
-    }
 }
 
 impl Statement {
@@ -96,6 +83,9 @@ impl Statement {
             .and_then(|key| Deserializable::from_bytes(key.subject_public_key.raw_bytes()).ok())
             .ok_or(malformed.clone())?;
 
+        if sender.is_none() && !parcel.destinations.is_empty() {
+            return Err(Error::DestinationsNeedSender);
+        }
         let sender = sender.map(sender_pair).transpose()?;
         let sender_point = sender.as_ref().map(|(_, public)| public.to_bytes());
         let sender_point = sender_point.as_deref();

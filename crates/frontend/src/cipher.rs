@@ -1,4 +1,4 @@
-use gp_transport::{Direction, Mode};
+use gp_transport::{Direction, Error, Mode};
 use zeroize::Zeroizing;
 
 use crate::local::{BLOCK_LEN, Block};
@@ -58,6 +58,8 @@ pub struct Cipher {
     remote: gp_transport::Cipher,
     /// What a local CTR update left of its last block, and how much of that block is used.
     spare: Option<(Zeroizing<Block>, usize)>,
+    /// Outlasts `set_iv`, which also follows OpenSSL's copy of the IV within a message.
+    failure: Option<Error>,
 }
 
 impl Cipher {
@@ -69,6 +71,7 @@ impl Cipher {
             mode,
             direction,
             spare: None,
+            failure: None,
         })
     }
 
@@ -78,6 +81,7 @@ impl Cipher {
             *self = Cipher::new(self.key.clone(), self.mode, direction)?;
         }
         self.set_iv(iv);
+        self.failure = None;
         Ok(())
     }
 
@@ -100,12 +104,19 @@ impl Cipher {
         }
     }
 
-    /// Transforms whole blocks, or in CTR mode any number of bytes.
+    /// Transforms whole blocks, or in CTR mode any number of bytes. Once that has failed, it fails
+    /// until [`restart`](Cipher::restart).
     pub fn update(&mut self, data: Data<'_>) -> Result<()> {
-        let len = data.len();
-        if self.mode != Mode::Ctr && !len.is_multiple_of(BLOCK_LEN) {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        if self.mode != Mode::Ctr && !data.len().is_multiple_of(BLOCK_LEN) {
             return Err(invalid("ECB and CBC take whole blocks of 16 bytes"));
         }
+        let outcome = self.transform(data);
+        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    fn transform(&mut self, data: Data<'_>) -> Result<()> {
+        let len = data.len();
         let data = self.finish_block(data)?;
         if data.len() == 0 {
             return Ok(());

@@ -28,7 +28,7 @@ impl Key {
     /// Opens the key that a reference file stands for, if `secret`, the file's private number in
     /// big-endian form, is a marker. The key must have the file's `public` half.
     pub fn from_marker(secret: &[u8], public: &PublicKey) -> Result<Option<Key>> {
-        let Some(id) = marker::parse(secret) else {
+        let Some(id) = marker::parse(secret).transpose()? else {
             return Ok(None);
         };
         let key = tee()?.open_key_by_id(&id)?;

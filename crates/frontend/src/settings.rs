@@ -128,6 +128,15 @@ pub fn read_environment() {
     }
 }
 
+/// Opens the device while the program still has its privileges, if any class may need it. No TA is
+/// loaded. A failure is left to the operations, or OpenSSL would carry on in software.
+pub fn connect_early() {
+    let is_offloaded = |class| class != Class::Stored && offloads(class);
+    if Class::ALL.into_iter().any(is_offloaded) {
+        let _ = tee().and_then(Tee::connect);
+    }
+}
+
 /// Closes the idle sessions of every TEE in use. Later operations reopen them.
 pub fn close_sessions() {
     tees().for_each(Tee::close);

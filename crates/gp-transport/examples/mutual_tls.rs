@@ -30,7 +30,10 @@ fn main() -> Result<()> {
     roots.add(CertificateDer::from_pem_file(ca)?)?;
     let roots = Arc::new(roots);
 
-    #[allow(deprecated, reason = "ring cross-compiles easily; any provider will do")]
+    #[allow(
+        deprecated,
+        reason = "ring cross-compiles easily; any provider will do"
+    )]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
     let clients = WebPkiClientVerifier::builder_with_provider(roots.clone(), crypto.clone());
     let server = ServerConfig::builder_with_provider(crypto.clone())

@@ -23,20 +23,10 @@ pub struct SharedBuffer {
     len: usize,
 }
 
-/// A caller's buffer, lent to [`Tee::register`]. Slices of it reach the TA uncopied.
-///
-/// Let the guard drop: if it is leaked and the buffer is then freed, later data at the same address
-/// would be taken for the old pages. The buffer cannot go first:
-///
-/// ```compile_fail,E0505
-/// # let tee = gp_transport::Tee::open().unwrap();
-/// let mut buffer = vec![0; 4096];
-/// let _guard = tee.register(&mut buffer).unwrap();
-/// drop(buffer);
-/// ```
-pub struct Registered<'a> {
+/// A caller's buffer, given to [`Tee::register`]. Slices of it reach the TA uncopied.
+pub struct Registered {
     _listing: Listing,
-    span: Span<'a>,
+    span: Span<'static>,
 }
 
 impl Tee {
@@ -58,31 +48,48 @@ impl Tee {
         })
     }
 
-    /// Registers up to 16 MiB of the caller's for zero-copy work, until the guard is dropped.
+    /// Lends up to 16 MiB of the caller's to `work`, in which slices of it reach the TA uncopied.
     ///
     /// ```no_run
     /// # let tee = gp_transport::Tee::open()?;
     /// let mut frame = vec![0; 1 << 20];
-    /// let mut frame = tee.register(&mut frame)?;
-    /// frame[..5].copy_from_slice(b"hello");
-    /// let digest = tee.digest(gp_transport::Hash::Sha256, &frame)?;
+    /// let digest = tee.with_registered(&mut frame, |frame| {
+    ///     frame[..5].copy_from_slice(b"hello");
+    ///     tee.digest(gp_transport::Hash::Sha256, frame)
+    /// })?;
     /// # Ok::<(), gp_transport::Error>(())
     /// ```
-    pub fn register<'a>(&self, buffer: &'a mut [u8]) -> Result<Registered<'a>> {
+    pub fn with_registered<T>(
+        &self,
+        buffer: &mut [u8],
+        work: impl FnOnce(&mut [u8]) -> Result<T>,
+    ) -> Result<T> {
+        let (_listing, mut span) = self.list(buffer)?;
+        work(span.bytes_mut())
+    }
+
+    /// Registers up to 16 MiB that are never freed, until the guard is dropped.
+    ///
+    /// A shorter borrow will not do. Its guard could be leaked and the buffer freed, and the TEE
+    /// would then take other data at that address for the old pages:
+    ///
+    /// ```compile_fail,E0597
+    /// # let tee = gp_transport::Tee::open().unwrap();
+    /// let mut buffer = vec![0; 4096];
+    /// std::mem::forget(tee.register(&mut buffer));
+    /// ```
+    pub fn register(&self, buffer: &'static mut [u8]) -> Result<Registered> {
+        let (_listing, span) = self.list(buffer)?;
+        Ok(Registered { _listing, span })
+    }
+
+    fn list<'a>(&self, buffer: &'a mut [u8]) -> Result<(Listing, Span<'a>)> {
         let len = buffer.len();
         require_registrable(len)?;
         let span = Span::new(buffer);
-        Ok(Registered {
-            _listing: Listing::new(self.backend_handle(), span.address(), len)?,
-            span,
-        })
+        let listing = Listing::new(self.backend_handle(), span.address(), len)?;
+        Ok((listing, span))
     }
-}
-
-/// Without this the borrow would end at the guard's last use, and the buffer could be freed while
-/// it is still listed.
-impl Drop for Registered<'_> {
-    fn drop(&mut self) {}
 }
 
 fn require_registrable(len: usize) -> Result<()> {
@@ -125,11 +132,7 @@ byte_buffer!(
     |this| &this.storage[this.start..][..this.len],
     &mut this.storage[this.start..][..this.len]
 );
-byte_buffer!(
-    Registered<'_>,
-    |this| this.span.bytes(),
-    this.span.bytes_mut()
-);
+byte_buffer!(Registered, |this| this.span.bytes(), this.span.bytes_mut());
 
 /// The address ranges whose owners vouch that they stay mapped.
 #[derive(Default)]

@@ -34,6 +34,8 @@ pub struct Cipher {
     iv: [u8; BLOCK_LEN],
     keystream: Zeroizing<[u8; BLOCK_LEN]>,
     keystream_used: usize,
+    /// Set when a call failed midway, so that a retry cannot pass for the message.
+    failure: Option<Error>,
 }
 
 impl Cipher {
@@ -48,6 +50,7 @@ impl Cipher {
             iv: [0; BLOCK_LEN],
             keystream: Zeroizing::default(),
             keystream_used: 0,
+            failure: None,
         })
     }
 
@@ -55,6 +58,7 @@ impl Cipher {
     pub fn set_iv(&mut self, iv: &[u8; 16]) {
         self.iv = *iv;
         self.keystream_used = 0;
+        self.failure = None;
     }
 
     /// The IV or counter of the next whole block.
@@ -68,7 +72,8 @@ impl Cipher {
     }
 
     /// Processes `input`, of any size, into the start of `output`. ECB and CBC take whole blocks.
-    /// After a failure the output is incomplete; start the message again.
+    /// After a failure the output is incomplete, and every update fails until
+    /// [`set_iv`](Cipher::set_iv) starts a message.
     pub fn update(&mut self, input: &[u8], output: &mut [u8]) -> Result<()> {
         self.process(Bulk::through(input, output)?)
     }
@@ -78,19 +83,25 @@ impl Cipher {
         self.process(Bulk::InPlace(buffer))
     }
 
-    fn process(&mut self, mut data: Bulk<'_>) -> Result<()> {
+    fn process(&mut self, data: Bulk<'_>) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        if self.mode != Mode::Ctr && !data.len().is_multiple_of(BLOCK_LEN) {
+            return Err(Error::invalid(format!(
+                "ECB and CBC take whole blocks of 16 bytes, not {} bytes",
+                data.len()
+            )));
+        }
+        let outcome = self.transform(data);
+        outcome.inspect_err(|error| self.failure = Some(error.clone()))
+    }
+
+    fn transform(&mut self, mut data: Bulk<'_>) -> Result<()> {
         if self.keystream_used != 0 {
             self.spend_keystream(data.take_front(BLOCK_LEN - self.keystream_used));
         }
         let partial = data.len() % BLOCK_LEN;
         if partial == 0 {
             return self.process_blocks(data);
-        }
-        if self.mode != Mode::Ctr {
-            return Err(Error::invalid(format!(
-                "ECB and CBC take whole blocks of 16 bytes, not {} bytes",
-                data.len()
-            )));
         }
         let body_len = if data.len() > PADDED_TAIL_LEN {
             data.len() - partial

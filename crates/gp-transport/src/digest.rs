@@ -73,22 +73,19 @@ impl Digest {
         self.hash
     }
 
-    /// Adds input, of any size. After a failure, every step fails until the digest starts afresh.
+    /// Adds input, of any size. After a failure, every step fails until [`reset`](Digest::reset).
     pub fn update(&mut self, input: &[u8]) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)?;
-        self.absorb(input).inspect_err(|error| {
-            self.reset();
-            self.failure = Some(error.clone());
-        })
+        self.absorb(input).inspect_err(|error| self.fail(error))
     }
 
     /// Gives the result, and starts afresh with the same algorithm and key.
     pub fn finish(&mut self) -> Result<Output> {
-        self.failure.take().map_or(Ok(()), Err)?;
+        self.failure.clone().map_or(Ok(()), Err)?;
         let pending = mem::take(&mut self.pending);
         let output = self.finish_with(&pending);
         self.stream = None;
-        output
+        output.inspect_err(|error| self.fail(error))
     }
 
     /// Forgets all input.
@@ -108,6 +105,11 @@ impl Digest {
             stream: self.stream.as_ref().map(Stream::try_clone).transpose()?,
             failure: self.failure.clone(),
         })
+    }
+
+    fn fail(&mut self, error: &Error) {
+        self.reset();
+        self.failure = Some(error.clone());
     }
 
     fn absorb(&mut self, input: &[u8]) -> Result<()> {

@@ -31,7 +31,7 @@ macro_rules! hashers {
                 Self(Ok(Digest::new(tee, Hash::$name)))
             }
 
-            /// The digest, or the failure that prevented it. The hasher starts afresh.
+            /// The digest, after which the hasher starts afresh. A failure stays until a reset.
             pub fn try_finalize(&mut self) -> Result<digest::Output<Self>> {
                 let digest = self.digest_mut()?.finish()?;
                 Ok(digest::Output::<Self>::from_fn(|at| digest[at]))

@@ -20,7 +20,7 @@
 //! | Keep keys in the TEE | [`Tee::create_key`], [`Tee::open_key`], [`StoredKey`] |
 //! | Sign, decrypt, agree on a key | [`PrivateKey`], [`PublicKey`] |
 //! | Keep data secret | [`Tee::seal`], [`Tee::put_secret`] |
-//! | Avoid copies | [`Tee::allocate`], [`Tee::register`] |
+//! | Avoid copies | [`Tee::allocate`], [`Tee::with_registered`] |
 //! | Plug into RustCrypto or rustls | [`hashers`], [`signing`], and `tls` with the feature `rustls` |
 //! | Call a TA of your own | [`Tee::open_session`], [`Transfer`] |
 //!

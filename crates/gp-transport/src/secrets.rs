@@ -24,7 +24,8 @@ pub struct SecretInfo {
 impl Tee {
     /// Stores up to 64 KiB durably, replacing a value that the caller owns.
     ///
-    /// Without `ownership`, a new secret is the caller's alone and an existing one keeps its own.
+    /// Without `ownership`, a new secret is the caller's alone and an existing one keeps its group.
+    /// Root must give it to replace another user's secret.
     pub fn put_secret(&self, name: &str, value: &[u8], ownership: Option<Ownership>) -> Result<()> {
         with_name(name, |name| {
             if value.len() > limits::SECRET_LEN {
@@ -32,7 +33,14 @@ impl Tee {
                 return Err(Error::new(ErrorKind::Refused(Fault::TooLarge), message));
             }
             let request = PutSecret { name, ownership };
-            self.call_as(Login::User, Ta::Vault, &request, Bulk::In(value), Ok)
+            let outcome = self.call_as(Login::User, Ta::Vault, &request, Bulk::In(value), Ok);
+            outcome.map_err(|error| match error.kind() {
+                kind @ ErrorKind::Refused(Fault::Exists) => error.explained(
+                    kind,
+                    "another user has one of this name; to replace it, say who is to own it",
+                ),
+                _ => error,
+            })
         })
     }
 

@@ -36,6 +36,7 @@ pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
         }
     }
     settings::read_environment();
+    settings::connect_early();
     let provider = Provider {
         host,
         offers: offers()?,

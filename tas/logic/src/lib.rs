@@ -12,6 +12,7 @@ pub mod platform;
 
 mod call;
 mod entry;
+mod hmac;
 mod instance;
 mod keys;
 mod memory;

@@ -7,8 +7,8 @@ use teasel_descriptor::{Direction, Fault, Hash};
 use zeroize::Zeroizing;
 
 use crate::Result;
-use crate::memory::{Bytes, zeroed};
-use crate::platform::{Data, DigestOperation, GcmOperation, Input, MacOperation, Platform};
+use crate::hmac::OuterKey;
+use crate::platform::{Data, DigestOperation, GcmOperation, Input, Platform};
 
 /// A digest or MAC, wiped when dropped.
 pub struct Output {
@@ -42,27 +42,12 @@ pub fn hmac(
     key: &[u8],
     parts: &[&[u8]],
 ) -> Result<Output> {
-    let mut operation = platform.mac(algorithm)?;
-    operation.set_key(&hmac_key_block(platform, algorithm, key)?)?;
-    operation.start();
+    let mut operation = platform.digest(algorithm)?;
+    let outer = OuterKey::start(&mut operation, algorithm, key)?;
     for part in parts {
         operation.update(Input::Private(part));
     }
-    let mut mac = Output::for_hash(algorithm);
-    operation.finish(Input::Private(&[]), &mut mac);
-    Ok(mac)
-}
-
-/// The one-block key that HMAC makes of `key`. The core takes that size for every digest.
-pub fn hmac_key_block(platform: &impl Platform, algorithm: Hash, key: &[u8]) -> Result<Bytes> {
-    let mut block = zeroed(algorithm.block_len())?;
-    match block.get_mut(..key.len()) {
-        Some(start) => start.copy_from_slice(key),
-        None => {
-            block[..algorithm.digest_len()].copy_from_slice(&hash(platform, algorithm, &[key])?)
-        }
-    }
-    Ok(block)
+    Ok(outer.finish(&mut operation, algorithm, Input::Private(&[])))
 }
 
 /// `N` random bytes.

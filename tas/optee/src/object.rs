@@ -115,8 +115,7 @@ impl<'a> Attribute<'a> {
 
 /// Checks that the core's heap has about `kib` KiB free, by taking and returning them.
 ///
-/// No call reports it, and running out is not always survivable: HMAC panics the TA, and storage
-/// takes it for corruption.
+/// No call reports it, and running out is not always survivable: storage takes it for corruption.
 pub fn require_core_heap(kib: usize) -> Result<()> {
     // A key pair takes over 4 KiB, whatever its size.
     let _held = Object::allocate(sys::TEE_TYPE_RSA_KEYPAIR, 2048).map_err(|_| Fault::NoMemory)?;
@@ -128,8 +127,15 @@ pub fn require_core_heap(kib: usize) -> Result<()> {
 }
 
 /// Restores the leading zeroes that the core strips from a number of `len` bytes.
+///
+/// Their count tells whether an RSA plaintext is well padded, so the work must not depend on it.
 pub fn right_align(number: &mut [u8], len: usize) {
     let zeroes = number.len() - len;
-    number.copy_within(..len, zeroes);
-    number[..zeroes].fill(0);
+    for bit in 0..usize::BITS - number.len().leading_zeros() {
+        let mask = core::hint::black_box((zeroes >> bit & 1) as u8).wrapping_neg();
+        for at in (0..number.len()).rev() {
+            let shifted = at.checked_sub(1 << bit).map_or(0, |from| number[from]);
+            number[at] ^= (number[at] ^ shifted) & mask;
+        }
+    }
 }

@@ -8,9 +8,12 @@ use teasel_ta_logic::platform::{Platform, Purpose, Shared};
 use teasel_ta_logic::{OwnedKey, Result};
 
 use crate::asymmetric::{self, LoadedKey};
+use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
 use crate::{address, pseudo_ta, runtime, sys};
+
+const SPARE_CORE_HEAP_KIB: usize = 24;
 
 #[derive(Default)]
 pub struct OpTee {
@@ -22,7 +25,6 @@ impl Platform for OpTee {
     const SOFTWARE: bool = false;
 
     type Digest = Operation;
-    type Mac = Operation;
     type Cipher = Operation;
     type Gcm = Operation;
     type Asymmetric = LoadedKey;
@@ -30,10 +32,6 @@ impl Platform for OpTee {
 
     fn digest(&self, hash: Hash) -> Result<Operation> {
         Operation::digest(hash)
-    }
-
-    fn mac(&self, hash: Hash) -> Result<Operation> {
-        Operation::mac(hash)
     }
 
     fn cipher(&self, mode: Mode, direction: Direction) -> Result<Operation> {
@@ -82,6 +80,10 @@ impl Platform for OpTee {
         self.measurement
             .update(|known| known.or_else(|| pseudo_ta::measure().ok()));
         self.measurement.get()
+    }
+
+    fn require_spare_memory(&self) -> Result<()> {
+        require_core_heap(SPARE_CORE_HEAP_KIB)
     }
 
     fn heap_used(&self) -> usize {

@@ -1,28 +1,18 @@
-//! Digests, MACs and ciphers.
+//! Digests and ciphers.
 //!
 //! The logic keeps to the platform traits' preconditions. If it did not, libutee would panic the
 //! TA, so memory safety rests only on the pointers and lengths given here.
 
 use core::ffi::c_void;
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::Relaxed;
 
-use sys::TEE_OperationMode::{TEE_MODE_DECRYPT, TEE_MODE_DIGEST, TEE_MODE_ENCRYPT, TEE_MODE_MAC};
+use sys::TEE_OperationMode::{TEE_MODE_DECRYPT, TEE_MODE_DIGEST, TEE_MODE_ENCRYPT};
 use teasel_descriptor::command::Tag;
 use teasel_descriptor::{Direction, Fault, Hash, Mode};
 use teasel_ta_logic::Result;
-use teasel_ta_logic::platform::{
-    CipherOperation, Data, DigestOperation, GcmOperation, Input, MacOperation,
-};
+use teasel_ta_logic::platform::{CipherOperation, Data, DigestOperation, GcmOperation, Input};
 
-use crate::object::{Attribute, Object, require_core_heap};
+use crate::object::{Attribute, Object};
 use crate::{address, outcome, sys};
-
-/// An instance with more operations than this must leave some of the core's heap to others.
-const UNQUESTIONED_OPERATIONS: usize = 8;
-const CORE_HEAP_LEFT_KIB: usize = 24;
-
-static LIVE_OPERATIONS: AtomicUsize = AtomicUsize::new(0);
 
 /// A `TEE_OperationHandle`.
 pub struct Operation {
@@ -34,28 +24,23 @@ pub struct Operation {
 struct Kind {
     algorithm: u32,
     mode: u32,
-    key_type: u32,
     key_bits: usize,
 }
 
 impl Operation {
     pub fn digest(hash: Hash) -> Result<Self> {
-        let (algorithm, ..) = identifiers(hash)?;
+        let algorithm = match hash {
+            Hash::Sha1 => sys::TEE_ALG_SHA1,
+            Hash::Sha224 => sys::TEE_ALG_SHA224,
+            Hash::Sha256 => sys::TEE_ALG_SHA256,
+            Hash::Sha384 => sys::TEE_ALG_SHA384,
+            Hash::Sha512 => sys::TEE_ALG_SHA512,
+            _ => return Err(Fault::Unsupported),
+        };
         Self::allocate(Kind {
             algorithm,
             mode: TEE_MODE_DIGEST as u32,
-            key_type: 0,
             key_bits: 0,
-        })
-    }
-
-    pub fn mac(hash: Hash) -> Result<Self> {
-        let (_, algorithm, key_type) = identifiers(hash)?;
-        Self::allocate(Kind {
-            algorithm,
-            mode: TEE_MODE_MAC as u32,
-            key_type,
-            key_bits: 8 * hash.block_len(),
         })
     }
 
@@ -77,28 +62,23 @@ impl Operation {
         Self::allocate(Kind {
             algorithm,
             mode: mode as u32,
-            key_type: sys::TEE_TYPE_AES,
             key_bits: 256,
         })
     }
 
     fn allocate(kind: Kind) -> Result<Self> {
-        if LIVE_OPERATIONS.load(Relaxed) >= UNQUESTIONED_OPERATIONS {
-            require_core_heap(CORE_HEAP_LEFT_KIB)?;
-        }
         let mut handle = core::ptr::null_mut();
         // SAFETY: the handle is writable.
         let code = unsafe {
             sys::TEE_AllocateOperation(&mut handle, kind.algorithm, kind.mode, kind.key_bits as u32)
         };
         outcome(code, Fault::Internal)?;
-        LIVE_OPERATIONS.fetch_add(1, Relaxed);
         Ok(Operation { handle, kind })
     }
 
     fn load_key(&mut self, key: &[u8]) -> Result<()> {
         let secret = Attribute::bytes(sys::TEE_ATTR_SECRET_VALUE, key);
-        let object = Object::with_attributes(self.kind.key_type, 8 * key.len(), &[secret])?;
+        let object = Object::with_attributes(sys::TEE_TYPE_AES, 8 * key.len(), &[secret])?;
         // SAFETY: both handles are open, and the operation takes a copy of the key.
         outcome(
             unsafe { sys::TEE_SetOperationKey(self.handle, object.handle()) },
@@ -117,7 +97,6 @@ impl Operation {
 
 impl Drop for Operation {
     fn drop(&mut self) {
-        LIVE_OPERATIONS.fetch_sub(1, Relaxed);
         // SAFETY: the handle is open, and is not used again.
         unsafe { sys::TEE_FreeOperation(self.handle) }
     }
@@ -138,40 +117,6 @@ impl DigestOperation for Operation {
                 source(last),
                 last.size(),
                 address(&raw mut *digest),
-                &mut len,
-            )
-        });
-    }
-
-    fn try_clone(&self) -> Result<Self> {
-        self.duplicate()
-    }
-}
-
-impl MacOperation for Operation {
-    fn set_key(&mut self, key: &[u8]) -> Result<()> {
-        self.load_key(key)
-    }
-
-    fn start(&mut self) {
-        // SAFETY: HMAC has no IV.
-        unsafe { sys::TEE_MACInit(self.handle, core::ptr::null(), 0) }
-    }
-
-    fn update(&mut self, input: Input) {
-        // SAFETY: the input is readable for its size.
-        unsafe { sys::TEE_MACUpdate(self.handle, source(input), input.size()) }
-    }
-
-    fn finish(&mut self, last: Input, mac: &mut [u8]) {
-        let mut len = mac.len();
-        // SAFETY: the input is readable for its size, and the MAC writable for `len`.
-        done(unsafe {
-            sys::TEE_MACComputeFinal(
-                self.handle,
-                source(last),
-                last.size(),
-                address(&raw mut *mac),
                 &mut len,
             )
         });
@@ -278,38 +223,6 @@ impl GcmOperation for Operation {
     fn try_clone(&self) -> Result<Self> {
         self.duplicate()
     }
-}
-
-/// The digest, its HMAC, and the type of that HMAC's key.
-fn identifiers(hash: Hash) -> Result<(u32, u32, u32)> {
-    Ok(match hash {
-        Hash::Sha1 => (
-            sys::TEE_ALG_SHA1,
-            sys::TEE_ALG_HMAC_SHA1,
-            sys::TEE_TYPE_HMAC_SHA1,
-        ),
-        Hash::Sha224 => (
-            sys::TEE_ALG_SHA224,
-            sys::TEE_ALG_HMAC_SHA224,
-            sys::TEE_TYPE_HMAC_SHA224,
-        ),
-        Hash::Sha256 => (
-            sys::TEE_ALG_SHA256,
-            sys::TEE_ALG_HMAC_SHA256,
-            sys::TEE_TYPE_HMAC_SHA256,
-        ),
-        Hash::Sha384 => (
-            sys::TEE_ALG_SHA384,
-            sys::TEE_ALG_HMAC_SHA384,
-            sys::TEE_TYPE_HMAC_SHA384,
-        ),
-        Hash::Sha512 => (
-            sys::TEE_ALG_SHA512,
-            sys::TEE_ALG_HMAC_SHA512,
-            sys::TEE_TYPE_HMAC_SHA512,
-        ),
-        _ => return Err(Fault::Unsupported),
-    })
 }
 
 fn source(input: Input) -> *const c_void {

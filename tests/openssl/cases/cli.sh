@@ -31,6 +31,8 @@ hide() {
 }
 
 case_doctor_passes_and_changes_nothing() { # engine board quick +p256
+    # OP-TEE stores the version of each TA that it loads for the first time.
+    examine 0
     find /data/tee/ -type f -exec cksum {} + >before
     examine 0
     find /data/tee/ -type f -exec cksum {} + | cmp - before

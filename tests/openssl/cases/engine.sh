@@ -21,5 +21,5 @@ case_the_system_tls_policy_is_kept() { # engine
 
 case_openssl_3_is_refused() { # engine board
     openssl engine -t "$ENGINE_MODULE" | grep -q available
-    fails_with 'init failed' openssl3 engine -t "$ENGINE_MODULE"
+    fails_with 'version incompatibility' openssl3 engine -t "$ENGINE_MODULE"
 }

@@ -36,6 +36,33 @@ CASE(a_dead_ta_is_reopened, "quick modes +p256")
 	EVP_PKEY_free(native);
 }
 
+CASE(a_failed_step_cannot_be_retried_into_a_wrong_answer, "")
+{
+	const EVP_CIPHER *ciphers[] = { EVP_aes_128_ctr(), EVP_aes_128_cbc() };
+	uint8_t output[256];
+	int len;
+
+	check_a_digest(100);
+	EVP_MD_CTX *digest = digest_begin(EVP_sha256(), noise(100), 100);
+	tally[PANICS]++;
+	CHECK(EVP_DigestFinal_ex(digest, output, NULL) <= 0);
+	check_a_digest(100);
+	CHECK(EVP_DigestFinal_ex(digest, output, NULL) <= 0);
+	EVP_MD_CTX_free(digest);
+
+	EACH(cipher, ciphers) {
+		EVP_CIPHER_CTX *context = cipher_begin(*cipher, noise(16), noise(16), true);
+		cipher_update(context, output, noise(21), 21);
+		tally[PANICS]++;
+		for (int attempt = 0; attempt < 3; attempt++)
+			CHECK(EVP_CipherUpdate(context, output, &len, noise(100), 100) <= 0);
+		OK(EVP_CipherInit_ex(context, NULL, NULL, NULL, noise(16), -1));
+		IN_TEE(CIPHER_BYTES, cipher_update(context, output, noise(100), 100));
+		EVP_CIPHER_CTX_free(context);
+	}
+	ERR_clear_error();
+}
+
 CASE(supplicant_restart, "board +p256")
 {
 	use_tee(false);

@@ -88,6 +88,7 @@ fn wrap_needs_a_verified_provisioning_key_and_the_pinned_sender() {
     );
     rig.fails(&format!("{good} --uses decrypt"), 2, "must fit");
     rig.fails(&wrap("k root.key"), 7, "pinned");
+    rig.fails(&wrap("k root.key --destination cloud"), 2, "needs a sender");
     rig.fails(&wrap("k root.key --sender root.key"), 7, "pinned");
 }
 
@@ -110,6 +111,15 @@ fn pinning_happens_once_and_shuts_out_other_senders() {
     rig.run("teasel pin sender.pub --yes");
     rig.fails("teasel pin second.pub --yes", 4, "already pinned");
     rig.fails("teasel provision late", 7, "pinned");
+}
+
+#[test]
+fn destroying_the_ledger_does_not_unpin_the_device() {
+    let rig = enrolled();
+    rig.run(&wrap("k root.key --sender sender.key --out wrapped"));
+    // The objects `catalog` and `single-1`.
+    rig.run("teasel provision wrapped; teasel key delete k --yes; rm store/keys/{636174616c6f67,73696e676c652d31}");
+    rig.fails("teasel provision wrapped", 9, "damaged");
 }
 
 /// The fixtures are version 1, which every release must accept.

@@ -12,6 +12,7 @@ use teasel_frontend::{AesKey, Class, STORED_KEY_LEN, offloads};
 
 use crate::boundary::{Permanent, bytes, length, select_method};
 use crate::error::{Result, guard, invalid};
+use crate::offer;
 use crate::slot::Slot;
 use crate::sys::*;
 
@@ -51,9 +52,10 @@ pub unsafe extern "C" fn select(
     static NIDS: LazyLock<[c_int; STANDARD.len()]> = LazyLock::new(|| STANDARD.map(|(nid, _)| nid));
     static METHODS: [OnceLock<Permanent<EVP_CIPHER>>; STANDARD.len()] =
         [const { OnceLock::new() }; _];
+    let listed = method.is_null().then(|| offer::listed_ciphers(&*NIDS));
     // SAFETY: the pointers are OpenSSL's, and a lookup takes a null name.
     unsafe {
-        select_method(method, list, &*NIDS, || {
+        select_method(method, list, listed.unwrap_or_default(), || {
             let Some(index) = NIDS.iter().position(|&known| known == nid) else {
                 return EVP_get_cipherbyname(OBJ_nid2sn(nid));
             };

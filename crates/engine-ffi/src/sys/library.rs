@@ -80,6 +80,7 @@ unsafe extern "C" {
         e: *mut ENGINE,
         f: unsafe extern "C" fn(*mut ENGINE, *mut *const EVP_MD, *mut *const c_int, c_int) -> c_int,
     ) -> c_int;
+    pub fn ENGINE_set_default_ciphers(e: *mut ENGINE) -> c_int;
     pub fn ENGINE_set_ciphers(
         e: *mut ENGINE,
         f: unsafe extern "C" fn(

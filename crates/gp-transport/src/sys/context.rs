@@ -9,6 +9,7 @@ use optee_teec_sys as gp;
 use super::fork::{self, Process};
 use super::held_fd::HeldFd;
 use super::operation::{self, Placements};
+use super::roster::Roster;
 use super::{Library, Opaque};
 use crate::{Error, Login, Param, Result};
 
@@ -31,6 +32,8 @@ pub(crate) struct RawSession {
     pub context: Arc<Context>,
     raw: Opaque<gp::TEEC_Session>,
     opener: Process,
+    /// Its place on the context's roster.
+    place: Option<usize>,
 }
 
 impl Context {
@@ -66,6 +69,20 @@ impl Context {
     pub fn has_dynamic_memory(&self) -> bool {
         self.device.as_ref().is_none_or(|dev| dev.dynamic_memory)
     }
+
+    fn roster(&self) -> Option<&Roster> {
+        self.device.as_ref()?.fd.roster()
+    }
+
+    fn close_orphan(&self, id: u32) {
+        let session = Opaque::<gp::TEEC_Session>::zeroed();
+        // SAFETY: only libteec has a device, and its session is just a context and a number.
+        unsafe {
+            (*session.as_ptr()).imp.ctx = self.raw.as_ptr();
+            (*session.as_ptr()).imp.session_id = id;
+            (self.library.close_session)(session.as_ptr());
+        }
+    }
 }
 
 impl Drop for Context {
@@ -96,13 +113,22 @@ impl RawSession {
             Login::User => (gp::TEEC_LOGIN_USER, ptr::null()),
             Login::Group(gid) => (gp::TEEC_LOGIN_GROUP, ptr::from_ref(gid).cast()),
         };
-        let raw = Opaque::zeroed();
+        // Only these stay open between calls.
+        let roster = context.roster().filter(|_| login == Login::Public);
+        if let Some(roster) = roster {
+            roster.reap(|id| context.close_orphan(id));
+        }
+        let raw = Opaque::<gp::TEEC_Session>::zeroed();
         let (open, ctx) = (context.library.open_session, context.raw.as_ptr());
         operation::run("TEEC_OpenSession", params, &[None; 4], |op, origin| {
             // SAFETY: every pointer is valid for the call; the context and session never move.
             unsafe { open(ctx, raw.as_ptr(), &uuid, method, data, op, origin) }
         })?;
+        // SAFETY: with a roster the library is libteec, which has filled the structure.
+        let place =
+            roster.and_then(|roster| roster.enter(unsafe { (*raw.as_ptr()).imp.session_id }));
         Ok(RawSession {
+            place,
             context: Arc::clone(context),
             raw,
             opener: Process::current(),
@@ -133,6 +159,9 @@ impl Drop for RawSession {
     fn drop(&mut self) {
         if self.is_usable() {
             let _hold = fork::hold_off();
+            if let Some((roster, place)) = self.context.roster().zip(self.place) {
+                roster.remove(place);
+            }
             // SAFETY: the session is open, and ours.
             unsafe { (self.context.library.close_session)(self.raw.as_ptr()) };
         }

@@ -5,8 +5,9 @@
 
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use super::held_fd;
 
@@ -47,14 +48,16 @@ pub(crate) fn count() -> u32 {
 pub(crate) struct Hold(Option<RwLockReadGuard<'static, ()>>);
 
 pub(crate) fn hold_off() -> Hold {
-    static HANDLERS: Once = Once::new();
+    // Not a `Once`, which a child could inherit half run. Registering twice does no harm.
+    static REGISTERED: AtomicBool = AtomicBool::new(false);
     if HOLDING.replace(true) {
         return Hold(None);
     }
-    HANDLERS.call_once(|| {
+    if !REGISTERED.load(Acquire) {
         // SAFETY: the handlers do not unwind, and the C library drops them if we are unloaded.
         unsafe { libc::pthread_atfork(Some(prepare), Some(resume), Some(resume_in_child)) };
-    });
+        REGISTERED.store(true, Release);
+    }
     Hold(Some(GATE.read().unwrap_or_else(PoisonError::into_inner)))
 }
 
@@ -76,8 +79,8 @@ impl Drop for Hold {
 extern "C" fn prepare() {
     // A signal handler that forks in the middle of a call would wait for itself.
     if !HOLDING.get() {
-        let gate = GATE.write().unwrap_or_else(PoisonError::into_inner);
-        FORKING.set(Some(ManuallyDrop::new(gate)));
+        let close = || ManuallyDrop::new(GATE.write().unwrap_or_else(PoisonError::into_inner));
+        FORKING.set(Some(FORKING.take().unwrap_or_else(close)));
     }
 }
 

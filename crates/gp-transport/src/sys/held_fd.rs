@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::fork;
+use super::roster::Roster;
 
 const F_SETSIG: c_int = 10;
 const F_GETSIG: c_int = 11;
@@ -20,6 +21,7 @@ struct Entry {
     fd: c_int,
     /// The device node, or `None` for a descriptor that stands for shared memory.
     device: Option<CString>,
+    roster: Option<Roster>,
     ours: AtomicBool,
 }
 
@@ -29,6 +31,7 @@ impl HeldFd {
         mark(fd);
         let entry = Arc::new(Entry {
             fd,
+            roster: device.as_ref().and_then(|_| Roster::new()),
             device,
             ours: AtomicBool::new(true),
         });
@@ -40,6 +43,11 @@ impl HeldFd {
         }
         held.push(Arc::clone(&entry));
         HeldFd(entry)
+    }
+
+    /// The sessions of the device's context.
+    pub fn roster(&self) -> Option<&Roster> {
+        self.0.roster.as_ref()
     }
 
     /// Whether the number still names the file that we adopted.
@@ -71,7 +79,9 @@ pub(super) fn part_from_parent() {
     let hold = fork::hold_off();
     for entry in hold.lock(&HELD).iter().filter(|entry| entry.is_intact()) {
         if let Some(device) = &entry.device {
-            reopen(device, entry.fd);
+            if reopen(device, entry.fd) {
+                entry.roster.iter().for_each(Roster::start_afresh);
+            }
         } else {
             entry.ours.store(false, Relaxed);
             // SAFETY: the descriptor is ours, and is now recorded as gone.
@@ -80,7 +90,7 @@ pub(super) fn part_from_parent() {
     }
 }
 
-fn reopen(device: &CStr, fd: c_int) {
+fn reopen(device: &CStr, fd: c_int) -> bool {
     // SAFETY: the path is a C string; `fd` is ours to replace, and `fresh` ours to close.
     unsafe {
         let fresh = libc::open(device.as_ptr(), libc::O_RDWR | libc::O_CLOEXEC);
@@ -89,6 +99,7 @@ fn reopen(device: &CStr, fd: c_int) {
             libc::close(fresh);
             mark(fd);
         }
+        fresh >= 0
     }
 }
 

@@ -10,6 +10,7 @@ mod library;
 mod memory;
 mod operation;
 pub(crate) mod os;
+mod roster;
 
 pub(crate) use context::{Context, RawSession};
 pub(crate) use library::Library;

@@ -119,10 +119,11 @@ impl Generator {
             Kind::X25519 => Some(KeyType::X25519),
         };
         let (least, most) = (limits::RSA_MIN_BITS, limits::RSA_MAX_BITS);
+        let step = limits::RSA_BITS_STEP;
         key_type.ok_or_else(|| {
             invalid(format!(
                 "a stored key is on P-256, P-384 or P-521, or is RSA of {least} to {most} bits \
-                 with two primes and the exponent 65537"
+                 in steps of {step}, with two primes and the exponent 65537"
             ))
         })
     }
@@ -132,6 +133,7 @@ impl RsaShape {
     /// The size, if the TEE makes keys of this shape.
     fn bits_for_tee(&self) -> Option<u16> {
         let fits = (limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&self.bits);
+        let fits = fits && self.bits.is_multiple_of(limits::RSA_BITS_STEP);
         let usual = fits && self.primes == 2 && self.usual_exponent;
         u16::try_from(self.bits).ok().filter(|_| usual)
     }

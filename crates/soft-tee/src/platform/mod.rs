@@ -59,7 +59,6 @@ impl Platform for Software {
     const SOFTWARE: bool = true;
 
     type Digest = digest::Digest;
-    type Mac = digest::Mac;
     type Cipher = cipher::Cipher;
     type Gcm = gcm::Gcm;
     type Asymmetric = asymmetric::Asymmetric;
@@ -67,10 +66,6 @@ impl Platform for Software {
 
     fn digest(&self, hash: Hash) -> Result<Self::Digest> {
         digest::Digest::new(hash)
-    }
-
-    fn mac(&self, hash: Hash) -> Result<Self::Mac> {
-        Ok(digest::Mac::new(hash))
     }
 
     fn cipher(&self, mode: Mode, direction: Direction) -> Result<Self::Cipher> {
@@ -131,6 +126,10 @@ impl Platform for Software {
 
     fn measurement(&self) -> Option<[u8; 32]> {
         None
+    }
+
+    fn require_spare_memory(&self) -> Result<()> {
+        Ok(())
     }
 
     fn heap_used(&self) -> usize {

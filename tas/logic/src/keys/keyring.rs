@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use teasel_descriptor::command::{NewKey, OpenedKey};
 use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
 use teasel_descriptor::{
-    Fault, KeyId, KeyInfo, KeyType, Name, Origin, PrivateKey, SecretRef, Token, Uses, wire,
+    Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, Uses,
+    wire,
 };
 
 use super::validate::{self, public_half};
@@ -102,9 +103,7 @@ impl Keyring {
     ) -> Result<Admission<'a>> {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
-        if new.uses == Uses::NONE || !key_type.uses().contains(new.uses) {
-            return Err(Fault::BadUses);
-        }
+        key_type.check_uses(new.uses)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
@@ -138,7 +137,7 @@ impl Keyring {
             };
             // Linux could otherwise put a key of its own under the name that a sender chose.
             let is_trusted =
-                origin != Origin::Provisioned || (info.origin, body.sender) == (origin, sender);
+                origin != Origin::Provisioned || (sender.is_some() && body.sender == sender);
             if !matches!(info.key_type, KeyType::Aes(_)) || !is_trusted {
                 return Err(Fault::BadDestination);
             }
@@ -152,13 +151,14 @@ impl Keyring {
         })
     }
 
-    /// Stores a key that was generated or fully checked.
-    pub fn insert(
+    /// Stores a key that was generated or fully checked. Nothing fails once it is written, since a
+    /// retry would find the name taken.
+    pub fn insert<'a>(
         &mut self,
         platform: &impl Platform,
-        admission: &Admission,
-        key: PrivateKey,
-    ) -> Result<()> {
+        admission: &Admission<'a>,
+        key: PrivateKey<'a>,
+    ) -> Result<OpenedKey<'a>> {
         let Admission {
             new,
             origin,
@@ -171,25 +171,34 @@ impl Keyring {
             origin,
             uses: new.uses,
         };
+        let proof = random(platform);
         let body = encoded(&Body {
-            proof: random(platform),
+            proof,
             key,
             destinations,
             sender,
         })?;
         self.store
-            .put(platform, new.name, new.ownership, summary, &body)
+            .put(platform, new.name, new.ownership, summary, &body)?;
+        Ok(OpenedKey {
+            info: summary.describe(new.name, new.ownership),
+            public: public_half(&key),
+            token: Token {
+                id: summary.id,
+                proof,
+            },
+        })
     }
 
     /// Checks and stores a key that came from outside.
-    pub fn import(
+    pub fn import<'a>(
         &mut self,
         platform: &impl Platform,
         caller: Caller,
-        new: NewKey,
-        key: PrivateKey,
-        provenance: (Origin, Option<&[u8]>),
-    ) -> Result<()> {
+        new: NewKey<'a>,
+        key: PrivateKey<'a>,
+    ) -> Result<OpenedKey<'a>> {
+        let provenance = (Origin::Imported, None);
         let key = validate::normalised(key);
         validate::check_private(&key)?;
         let admission = self.admit(platform, caller, new, validate::key_type(&key), provenance)?;
@@ -281,19 +290,19 @@ impl<'a> StoredKey<'a> {
     }
 }
 
+impl Summary {
+    fn describe(self, name: Name<'_>, ownership: Ownership) -> KeyInfo<'_> {
+        KeyInfo {
+            name,
+            id: self.id,
+            key_type: self.key_type,
+            origin: self.origin,
+            ownership,
+            uses: self.uses,
+        }
+    }
+}
+
 pub fn info(entry: &Entry<Summary>) -> Result<KeyInfo<'_>> {
-    let Summary {
-        id,
-        key_type,
-        origin,
-        uses,
-    } = entry.summary;
-    Ok(KeyInfo {
-        name: entry.name()?,
-        id,
-        key_type,
-        origin,
-        ownership: entry.ownership,
-        uses,
-    })
+    Ok(entry.summary.describe(entry.name()?, entry.ownership))
 }

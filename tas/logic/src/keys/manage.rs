@@ -1,7 +1,7 @@
 //! The commands that check who is calling.
 
 use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys, OpenKey};
-use teasel_descriptor::{KeyType, Name, Origin, PrivateKey, wire};
+use teasel_descriptor::{KeyType, Origin, PrivateKey, wire};
 
 use super::fleet::Ledger;
 use super::{Keys, keyring, validate};
@@ -26,8 +26,7 @@ impl<P: Platform> Keys<P> {
             self.keyring
                 .admit(platform, caller, new, key_type, (Origin::Generated, None))?;
         let key = generate(platform, key_type)?;
-        self.keyring.insert(platform, &admission, key.parts()?)?;
-        call.reply::<CreateKey>(&self.just_stored(platform, new.name)?.opened())
+        call.reply::<CreateKey>(&self.keyring.insert(platform, &admission, key.parts()?)?)
     }
 
     pub(super) fn import_key(
@@ -37,9 +36,7 @@ impl<P: Platform> Keys<P> {
         call: &mut Call,
     ) -> Result<()> {
         let ImportKey { new, key } = call.plain_request()?;
-        self.keyring
-            .import(platform, caller, new, key, (Origin::Imported, None))?;
-        call.reply::<ImportKey>(&self.just_stored(platform, new.name)?.opened())
+        call.reply::<ImportKey>(&self.keyring.import(platform, caller, new, key)?)
     }
 
     pub(super) fn open_key(&mut self, platform: &P, caller: Caller, call: &mut Call) -> Result<()> {
@@ -91,16 +88,6 @@ impl<P: Platform> Keys<P> {
         let CheckStore = call.plain_request()?;
         caller.require_login()?;
         call.reply::<CheckStore>(&self.keyring.store.check(platform)?)
-    }
-
-    /// The key that this call has stored. It is in the cache unless memory ran out.
-    pub(super) fn just_stored(
-        &mut self,
-        platform: &P,
-        name: Name,
-    ) -> Result<keyring::StoredKey<'_>> {
-        self.keyring
-            .fetch(platform, move |entry| entry.is_named(name))
     }
 }
 

@@ -93,7 +93,7 @@ impl<P: Platform> Keys<P> {
             CommandId::Digest => self.symmetric.digest(platform, &mut self.keyring, id, call),
             CommandId::Cipher => self.symmetric.cipher(platform, &mut self.keyring, call),
             CommandId::Gcm => self.symmetric.gcm(platform, &mut self.keyring, id, call),
-            _ => self.symmetric.streams.manage(id, call),
+            _ => self.symmetric.streams.manage(platform, id, call),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Checks on the keys that clients send.
 
 use crypto_bigint::{NonZero, U4096};
-use teasel_descriptor::limits::{HMAC_KEY_LEN, RSA_MAX_BITS, RSA_MIN_BITS};
+use teasel_descriptor::limits::{HMAC_KEY_LEN, RSA_BITS_STEP, RSA_MAX_BITS, RSA_MIN_BITS};
 use teasel_descriptor::{Fault, KeyType, PrivateKey, PublicKey, RsaCrt};
 use zeroize::Zeroizing;
 
@@ -50,7 +50,9 @@ pub fn key_type(key: &PrivateKey) -> KeyType {
 /// Checks that the platform can generate a key of this type.
 pub fn check_type(key_type: KeyType) -> Result<()> {
     require(match key_type {
-        KeyType::Rsa(bits) => is_rsa_size(bits.into()) && bits % 128 == 0,
+        KeyType::Rsa(bits) => {
+            is_rsa_size(bits.into()) && usize::from(bits).is_multiple_of(RSA_BITS_STEP)
+        }
         KeyType::Aes(bits) => matches!(bits, 128 | 192 | 256),
         _ => true,
     })

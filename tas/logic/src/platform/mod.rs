@@ -12,7 +12,7 @@ mod symmetric;
 
 pub use asymmetric::{AsymmetricOperation, Purpose};
 pub use buffer::{Data, Input, Shared};
-pub use symmetric::{CipherOperation, DigestOperation, GcmOperation, MacOperation};
+pub use symmetric::{CipherOperation, DigestOperation, GcmOperation};
 
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -28,8 +28,6 @@ pub trait Platform {
 
     /// A digest in progress.
     type Digest: DigestOperation;
-    /// An HMAC in progress.
-    type Mac: MacOperation;
     /// AES in one mode and direction.
     type Cipher: CipherOperation;
     /// AES-GCM in one direction.
@@ -41,9 +39,6 @@ pub trait Platform {
 
     /// Allocates a digest, ready for input.
     fn digest(&self, hash: Hash) -> Result<Self::Digest>;
-
-    /// Allocates an HMAC, with no key.
-    fn mac(&self, hash: Hash) -> Result<Self::Mac>;
 
     /// Allocates a cipher, with no key.
     fn cipher(&self, mode: Mode, direction: Direction) -> Result<Self::Cipher>;
@@ -112,6 +107,9 @@ pub trait Platform {
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.
     fn measurement(&self) -> Option<[u8; 32]>;
+
+    /// Fails with `NoMemory` if the memory that all clients share is nearly full.
+    fn require_spare_memory(&self) -> Result<()>;
 
     /// Bytes of heap that the instance's own code holds.
     fn heap_used(&self) -> usize;

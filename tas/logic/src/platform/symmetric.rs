@@ -1,4 +1,4 @@
-//! Digest, MAC and cipher operations. Any of them may be dropped in any state.
+//! Digest and cipher operations. Any of them may be dropped in any state.
 
 use teasel_descriptor::command::Tag;
 
@@ -18,32 +18,6 @@ pub trait DigestOperation: Sized {
     fn finish(&mut self, last: Input, digest: &mut [u8]);
 
     /// Allocates a second one in the same state.
-    fn try_clone(&self) -> Result<Self>;
-}
-
-/// An HMAC. It is active from `start` to `finish`, and keeps its key afterwards.
-pub trait MacOperation: Sized {
-    /// Sets or replaces the key.
-    ///
-    /// # Panics
-    ///
-    /// If active; unless the key is exactly one block of the digest.
-    fn set_key(&mut self, key: &[u8]) -> Result<()>;
-
-    /// Begins a message. Panics without a key, or if active.
-    fn start(&mut self);
-
-    /// Feeds it. Panics unless active.
-    fn update(&mut self, input: Input);
-
-    /// Feeds it `last` and writes the MAC.
-    ///
-    /// # Panics
-    ///
-    /// Unless active; unless `mac` has the digest's length.
-    fn finish(&mut self, last: Input, mac: &mut [u8]);
-
-    /// Allocates a second one in the same state. Panics unless active.
     fn try_clone(&self) -> Result<Self>;
 }
 

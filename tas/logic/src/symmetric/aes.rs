@@ -49,7 +49,7 @@ impl<P: Platform> Symmetric<P> {
                 let key = secrets.for_aes(platform, start.key)?;
                 let stays_open = matches!(end, GcmEnd::More);
                 let place = stays_open
-                    .then(|| self.streams.admit(session, key.stored))
+                    .then(|| self.streams.admit(platform, session, key.stored))
                     .transpose()?;
                 (place, self.start_gcm(platform, key.bytes, &start)?)
             }

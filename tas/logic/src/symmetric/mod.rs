@@ -21,7 +21,6 @@ use crate::platform::Platform;
 pub struct Symmetric<P: Platform> {
     pub streams: Streams<P>,
     digests: Spares<Hash, P::Digest>,
-    macs: Spares<Hash, Keyed<P::Mac>>,
     ciphers: Spares<(Mode, Direction), Keyed<P::Cipher>>,
     gcms: Spares<Direction, Keyed<P::Gcm>>,
 }
@@ -71,7 +70,6 @@ impl<P: Platform> Default for Symmetric<P> {
         Symmetric {
             streams: Streams::default(),
             digests: Spares::default(),
-            macs: Spares::default(),
             ciphers: Spares::default(),
             gcms: Spares::default(),
         }

@@ -28,7 +28,7 @@ impl<P: Platform> Service<P> for Digests<P> {
     fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         match call.id {
             CommandId::Digest => self.0.digest(platform, &mut RawKeys, session.id, call),
-            _ => self.0.streams.manage(session.id, call),
+            _ => self.0.streams.manage(platform, session.id, call),
         }
     }
 
@@ -53,7 +53,7 @@ impl<P: Platform> Service<P> for Ciphers<P> {
             CommandId::Cipher => self.0.cipher(platform, &mut RawKeys, call),
             CommandId::Gcm => self.0.gcm(platform, &mut RawKeys, session.id, call),
             CommandId::Random => random(platform, call),
-            _ => self.0.streams.manage(session.id, call),
+            _ => self.0.streams.manage(platform, session.id, call),
         }
     }
 

@@ -3,9 +3,6 @@
 use crate::Result;
 use crate::memory::{Bytes, copied, same};
 
-/// A digest's longest block. Longer keys are rare, and each open stream would hold one.
-const LONGEST_KEY_KEPT: usize = 128;
-
 /// The two operations used last, each under its kind. Two serve both directions of a connection,
 /// and more would weigh on the core's heap, which every instance shares.
 pub struct Spares<K, T>([Option<(K, T)>; 2]);
@@ -58,9 +55,7 @@ impl<T> Keyed<T> {
         if !self.key.as_ref().is_some_and(|held| same(held, key)) {
             self.key = None;
             set_key(&mut self.operation)?;
-            if key.len() <= LONGEST_KEY_KEPT {
-                self.key = Some(copied(key)?);
-            }
+            self.key = Some(copied(key)?);
         }
         Ok(())
     }

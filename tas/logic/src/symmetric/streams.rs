@@ -9,10 +9,14 @@ use teasel_descriptor::{Direction, Fault, Hash, KeyId};
 use super::StoredAs;
 use super::spares::Keyed;
 use crate::call::Call;
+use crate::hmac::OuterKey;
 use crate::instance::unused_id;
 use crate::memory::make_room;
-use crate::platform::{DigestOperation, GcmOperation, MacOperation, Platform};
+use crate::platform::{DigestOperation, GcmOperation, Platform};
 use crate::{Result, SessionId};
+
+/// An instance with more streams than this must leave memory for logins and short operations.
+const UNQUESTIONED_STREAMS: usize = 4;
 
 pub struct Streams<P: Platform> {
     open: Vec<(Place, State<P>)>,
@@ -28,8 +32,8 @@ pub struct Place {
 }
 
 pub enum State<P: Platform> {
-    Digest(Hash, P::Digest),
-    Mac(Hash, Keyed<P::Mac>),
+    /// With the key, it is an HMAC.
+    Digest(Hash, P::Digest, Option<OuterKey>),
     Gcm(GcmMessage, Keyed<P::Gcm>),
 }
 
@@ -43,7 +47,12 @@ pub struct GcmMessage {
 
 impl<P: Platform> Streams<P> {
     /// Finds a place for a new stream, before any work is done on it.
-    pub fn admit(&mut self, session: SessionId, key: Option<StoredAs>) -> Result<Place> {
+    pub fn admit(
+        &mut self,
+        platform: &P,
+        session: SessionId,
+        key: Option<StoredAs>,
+    ) -> Result<Place> {
         let places = || self.open.iter().map(|(place, _)| place);
         let of_session = places().filter(|place| place.session == session).count();
         let owner = key.map(|key| key.owner);
@@ -52,6 +61,9 @@ impl<P: Platform> Streams<P> {
             .count();
         if of_session.max(of_owner) >= STREAMS {
             return Err(Fault::TooManyStreams);
+        }
+        if self.open.len() >= UNQUESTIONED_STREAMS {
+            platform.require_spare_memory()?;
         }
         let id = unused_id(&mut self.last_id, |id| places().any(|place| place.id == id));
         make_room(&mut self.open)?;
@@ -70,9 +82,9 @@ impl<P: Platform> Streams<P> {
     }
 
     /// Serves `CopyStream` and `CloseStream`. Any other command is unsupported.
-    pub fn manage(&mut self, session: SessionId, call: &mut Call) -> Result<()> {
+    pub fn manage(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
         match call.id {
-            CommandId::CopyStream => self.copy(session, call),
+            CommandId::CopyStream => self.copy(platform, session, call),
             CommandId::CloseStream => {
                 let CloseStream(id) = call.plain_request()?;
                 self.take(session, id).map(drop)
@@ -94,13 +106,15 @@ impl<P: Platform> Streams<P> {
         self.open.len()
     }
 
-    fn copy(&mut self, session: SessionId, call: &mut Call) -> Result<()> {
+    fn copy(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
         let CopyStream(id) = call.plain_request()?;
         let at = self.position(session, id)?;
-        let place = self.admit(session, self.open[at].0.key)?;
+        let place = self.admit(platform, session, self.open[at].0.key)?;
         let copy = match &self.open[at].1 {
-            State::Digest(hash, digest) => State::Digest(*hash, digest.try_clone()?),
-            State::Mac(hash, mac) => State::Mac(*hash, Keyed::new(mac.operation.try_clone()?)),
+            State::Digest(hash, digest, hmac) => {
+                let hmac = hmac.as_ref().map(OuterKey::try_clone).transpose()?;
+                State::Digest(*hash, digest.try_clone()?, hmac)
+            }
             State::Gcm(message, gcm) => {
                 State::Gcm(*message, Keyed::new(gcm.operation.try_clone()?))
             }

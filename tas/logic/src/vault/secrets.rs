@@ -30,8 +30,12 @@ impl Vault {
             .store
             .find(platform, name)?
             .map_or(callers_own, |old| old.ownership);
-        let ownership = ownership.unwrap_or(current);
         caller.require_owner(current.owner)?;
+        // Whoever took the name first would otherwise be handed root's secret.
+        if ownership.is_none() && current.owner != callers_own.owner {
+            return Err(Fault::Exists);
+        }
+        let ownership = ownership.unwrap_or(current);
         caller.require_owner(ownership.owner)?;
         check_quotas(
             self.store.entries(platform)?,

@@ -67,6 +67,7 @@ fn a_stream_in_flight_fails_clearly_and_takes_over_no_other() {
     assert_eq!(failure(first.finish()), ErrorKind::TaDied);
     let fresh = [started(), started()];
     assert_eq!(failure(second.finish()), ErrorKind::StreamLost);
+    assert_eq!(failure(first.finish()), ErrorKind::TaDied);
     drop((first, second));
     for mut stream in fresh {
         let right = teasel_conformance::reference::hmac(Hash::Sha256, crate::HMAC_KEY, &message);

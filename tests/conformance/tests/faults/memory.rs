@@ -88,7 +88,8 @@ fn new_pages_at_an_old_address_are_seen() {
             };
             buffer.fill(byte);
             check_digest(&tee, buffer).unwrap();
-            check_digest(&tee, &tee.register(buffer).unwrap()).unwrap();
+            tee.with_registered(buffer, |buffer| check_digest(&tee, buffer))
+                .unwrap();
         }
     }
 }

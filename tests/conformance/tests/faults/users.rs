@@ -166,6 +166,8 @@ fn a_secret_is_read_by_its_group_and_changed_only_by_its_owner() {
             assert_eq!(refusal(tee.delete_secret(&name)), Fault::Denied);
         });
     }
+    let unaware = root.put_secret(&name, b"root's own", None);
+    assert_eq!(refusal(unaware), Fault::Exists);
     assert_eq!(*root.get_secret(&name).unwrap(), b"second");
 }
 
@@ -208,4 +210,22 @@ fn workers_that_may_not_open_the_device_keep_their_key_and_gain_nothing() {
         });
         check_all(&key, &mut data);
     }
+}
+
+#[test]
+fn children_that_share_a_context_leave_no_sessions_to_pile_up() {
+    let (_turn, tee) = (turn(), tee());
+    let names = Names::new(&tee);
+    let key = hmac_key(&names, &Rules::default());
+    in_child(|| {
+        become_user(NOBODY, &[]);
+        let sessions = || tee.status(Ta::Keys).unwrap().sessions;
+        let before = sessions();
+        for _ in 0..10 {
+            in_child(|| check_hmac(&key).unwrap());
+        }
+        assert_eq!(sessions(), before + 1);
+        tee.close();
+        assert_eq!(sessions(), before);
+    });
 }

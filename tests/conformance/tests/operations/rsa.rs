@@ -294,7 +294,7 @@ fn a_key_with_a_wrong_number_is_not_imported() {
 #[test]
 fn a_sign_only_key_cannot_be_made_to_decrypt() {
     let (tee, mut data) = (tee(), Data::new(45));
-    let (names, pair) = (Names::new(&tee), Pair::rsa("1024"));
+    let (names, pair) = (Names::new(&tee), Pair::rsa("2048"));
     let key = names.import(pair.parts(), &only(Uses::SIGN));
     let ciphertext = reference::encrypt(&pair.public(), Padding::Pkcs1, b"premaster");
     for padding in [Padding::Pkcs1, oaep(Sha1, Sha1, b""), Padding::Raw] {
@@ -343,4 +343,12 @@ fn a_decrypt_only_key_cannot_be_made_to_sign() {
         Fault::UseDenied
     );
     assert_eq!(refusal(key.decrypt(Padding::Raw, &block)), Fault::UseDenied);
+}
+
+#[test]
+fn a_key_too_small_to_resist_that_cannot_be_sign_only() {
+    let tee = tee();
+    let (name, pair) = (Names::new(&tee).key(), Pair::rsa("1536-e3"));
+    let imported = tee.import_key(&name, pair.parts(), &only(Uses::SIGN));
+    assert_eq!(refusal(imported), Fault::TooSmallToOnlySign);
 }

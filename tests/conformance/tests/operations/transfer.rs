@@ -63,7 +63,11 @@ fn allocated_and_registered_buffers_go_uncopied_where_they_can() {
         let tee = connect(mode);
         let mut own = vec![0; LEN + 5];
         work_on(&tee, &mut tee.allocate(LEN).unwrap(), &mut data);
-        work_on(&tee, &mut tee.register(&mut own[5..]).unwrap(), &mut data);
+        let lent = tee.with_registered(&mut own[5..], |buffer| {
+            work_on(&tee, buffer, &mut data);
+            Ok(())
+        });
+        lent.unwrap();
         let can = mode == TransferMode::Shared && tee.backend().unwrap().dynamic_shared_memory;
         let uncopied = if can { tee.counters().calls } else { 0 };
         assert_eq!(tee.counters().zero_copy_calls, uncopied);

@@ -114,3 +114,22 @@ CASE(public_keys, "+rsa2048 +p256 +ed25519 +x25519")
 		EVP_PKEY_free(native);
 	}
 }
+
+CASE(local_ciphers_are_reset_as_without_an_engine, "")
+{
+	const EVP_CIPHER *aes = EVP_aes_128_cbc();
+	uint8_t output[32];
+
+	load();
+	OK(ENGINE_ctrl_cmd_string(engine, "LOCAL", "all", 0));
+	use_tee(true);
+	EVP_CIPHER_CTX *context = cipher_begin(aes, noise(16), noise(16), true);
+	OK(EVP_CIPHER_CTX_set_padding(context, 0));
+	OK(EVP_EncryptInit_ex(context, aes, NULL, noise(16), noise(16)));
+	CHECK(cipher_final(context, output) == 16);
+
+	OK(ENGINE_ctrl_cmd_string(engine, "LOCAL", "none", 0));
+	OK(EVP_EncryptInit_ex(context, aes, NULL, noise(16), noise(16)));
+	IN_TEE(CIPHER_BYTES, cipher_final(context, output));
+	EVP_CIPHER_CTX_free(context);
+}

@@ -12,8 +12,6 @@ use crate::keys::bignum::{from_bytes, to_bytes};
 use crate::sys::*;
 
 const EXPONENT_65537: [u8; 3] = [1, 0, 1];
-/// OP-TEE generates only sizes that are multiples of this many bits.
-const SIZE_STEP: c_int = 128;
 
 pub unsafe extern "C" fn generate(
     rsa: *mut RSA,
@@ -25,7 +23,7 @@ pub unsafe extern "C" fn generate(
     // SAFETY: the key is live and the caller's alone, and the other objects are live or null.
     guard(0, || unsafe {
         let is_offered = (limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&length(bits)?)
-            && bits % SIZE_STEP == 0
+            && length(bits)?.is_multiple_of(limits::RSA_BITS_STEP)
             && primes == 2
             && to_bytes(e).is_some_and(|e| *e == EXPONENT_65537);
         if is_offered && offloads(Class::Rsa) {

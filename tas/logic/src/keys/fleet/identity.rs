@@ -2,6 +2,7 @@
 
 use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey};
 
+use super::Ledger;
 use crate::keys::keyring::Keyring;
 use crate::platform::Platform;
 use crate::store::Single;
@@ -33,6 +34,7 @@ impl Identity {
         if let Some(identity) = Self::load(platform, keyring)? {
             return Ok(identity);
         }
+        Ledger::read(platform, keyring)?.write(platform, keyring, None)?;
         let identity = Identity {
             attestation: platform.generate(KeyType::Ec(Curve::P256))?,
             provisioning: platform.generate(KeyType::Ec(Curve::P256))?,

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use teasel_descriptor::limits::{DELIVERIES, DELIVERIES_PER_USER};
 use teasel_descriptor::{Fault, Hash, Name, Origin};
 
+use super::identity::Identity;
 use crate::Result;
 use crate::keys::keyring::{self, Keyring};
 use crate::memory::{Bytes, copied, zeroed};
@@ -42,7 +43,11 @@ impl Ledger {
     /// Reads the ledger, with a pending receipt counted or dropped.
     pub fn read(platform: &impl Platform, keyring: &mut Keyring) -> Result<Ledger> {
         let Some(value) = keyring.store.read_single(platform, OBJECT)? else {
-            return Ok(Ledger::default());
+            // It is written before the identity, so destroying it cannot unpin an enrolled device.
+            return match Identity::load(platform, keyring)? {
+                Some(_) => Err(Fault::StoreDamaged),
+                None => Ok(Ledger::default()),
+            };
         };
         let stored: Stored = value.decode()?;
         let arrived: &[u8] = match &stored.pending {

@@ -111,8 +111,7 @@ impl<P: Platform> Keys<P> {
             .admit(platform, caller, new, key.key_type(), provenance)?;
         validate::check_halves(platform, &key)?;
         ledger.write(platform, &mut self.keyring, Some((receipt, new.name)))?;
-        self.keyring.insert(platform, &admission, key)?;
-        call.reply::<Provision>(&self.just_stored(platform, new.name)?.info)
+        call.reply::<Provision>(&self.keyring.insert(platform, &admission, key)?.info)
     }
 }
 
