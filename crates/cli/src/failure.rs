@@ -113,7 +113,7 @@ impl From<gp_transport::Error> for Failure {
             Setting => Cause::Usage,
             InvalidInput => Cause::BadInput,
             NoPermission => Cause::Denied,
-            NoLibrary | NoDevice | NoSupplicant | TaMissing | TaRejected | TaDied
+            NoLibrary | NoDevice | NoSupplicant | TaMissing | TaRejected | TaDied | NoRoom
             | VersionMismatch => Cause::Unavailable,
             _ => Cause::Other,
         };

@@ -34,7 +34,7 @@ const FIRST: c_int = 100;
 const FAULTS: c_int = 200;
 
 /// In the order of their codes, so new ones go last.
-const REASONS: [(ErrorKind, &str); 14] = [
+const REASONS: [(ErrorKind, &str); 15] = [
     (ErrorKind::Setting, "bad Teasel setting"),
     (ErrorKind::InvalidInput, "invalid input"),
     (
@@ -77,4 +77,8 @@ const REASONS: [(ErrorKind, &str); 14] = [
     ),
     // The front ends do no I/O, so they use this kind for OpenSSL's failures.
     (ErrorKind::Io, "an OpenSSL function failed"),
+    (
+        ErrorKind::NoRoom,
+        "the TEE is full; run fewer clients at once",
+    ),
 ];

@@ -35,6 +35,8 @@ pub enum ErrorKind {
     TaMissing,
     /// The firmware refused the TA's signature or format.
     TaRejected,
+    /// The TEE has no room for another session or instance of a TA.
+    NoRoom,
     /// The TA died during the call. The next operation starts it again.
     TaDied,
     /// The TA speaks another protocol version.

@@ -16,6 +16,8 @@ use crate::{
 pub(crate) struct Lane {
     backend: Arc<Backend>,
     ta: Ta,
+    /// The TA at the other end: `ta`, or the keys TA in its place.
+    serving: Ta,
     /// Has no identity, so a process that drops its privileges gains nothing by it.
     session: Option<Session>,
     /// Counts the sessions opened, so that a stream can tell whether its own is still there.
@@ -48,6 +50,7 @@ impl Lane {
         Lane {
             backend: Arc::clone(backend),
             ta,
+            serving: ta,
             session: None,
             serial: 0,
             transfer: backend.config.transfer.transfer(),
@@ -102,7 +105,7 @@ impl Lane {
     fn send(&mut self, via: Via, request: &Request<'_>, bulk: &mut Bulk<'_>) -> Result<usize> {
         match via {
             Via::Login(login) => {
-                let mut session = self.open(login)?;
+                let mut session = self.open(self.ta, login)?;
                 self.exchange(&mut session, request, bulk)
             }
             Via::Same(serial) => match self.session.take_if(|_| self.serial == serial) {
@@ -114,7 +117,7 @@ impl Lane {
     }
 
     fn send_reconnecting(&mut self, request: &Request<'_>, bulk: &mut Bulk<'_>) -> Result<usize> {
-        if let (Bulk::InPlace(buffer), true) = (&mut *bulk, self.ta.is_single_instance()) {
+        if let (Bulk::InPlace(buffer), true) = (&mut *bulk, self.serving.is_single_instance()) {
             // A second try needs the input as it was.
             let input = Wiped::copy_of(buffer);
             return self.send_reconnecting(request, &mut Bulk::Through(&input, buffer));
@@ -125,12 +128,12 @@ impl Lane {
                 Err(error) if error.kind() == ErrorKind::StreamLost => {}
                 // Another client's call may have killed a shared instance long ago. Commands
                 // without a login change nothing in the store, so they can be repeated.
-                Err(error) if error.kind() == ErrorKind::TaDied && self.ta.is_single_instance() => {
-                }
+                Err(error)
+                    if error.kind() == ErrorKind::TaDied && self.serving.is_single_instance() => {}
                 settled => return settled,
             }
         }
-        let session = self.open(Login::Public)?;
+        let session = self.open_pooled(request.id)?;
         self.serial += 1;
         self.exchange_and_keep(session, request, bulk)
     }
@@ -149,7 +152,22 @@ impl Lane {
         outcome
     }
 
-    fn open(&self, login: Login) -> Result<Session> {
+    /// OP-TEE runs at most 64 instances, and fewer if its heap is small. Past that, the keys TA
+    /// does the work of the digest and cipher TAs.
+    fn open_pooled(&mut self, command: CommandId) -> Result<Session> {
+        let may_move = !self.ta.is_single_instance() && command != CommandId::Status;
+        self.serving = self.ta;
+        match self.open(self.ta, Login::Public) {
+            Err(error) if may_move && error.kind() == ErrorKind::NoRoom => {
+                let session = self.open(Ta::Keys, Login::Public).map_err(|_| error)?;
+                self.serving = Ta::Keys;
+                Ok(session)
+            }
+            settled => settled,
+        }
+    }
+
+    fn open(&self, ta: Ta, login: Login) -> Result<Session> {
         let claimed = match login {
             Login::Public => 0,
             Login::User => os::effective_uid(),
@@ -160,7 +178,7 @@ impl Lane {
         let mut params = Param::none();
         params[0] = Param::Value(Flow::In, [claimed, 0]);
         params[1] = Param::Input(&entropy);
-        Session::open(&self.backend, self.ta.uuid_bits(), login, &mut params)
+        Session::open(&self.backend, ta.uuid_bits(), login, &mut params)
     }
 
     /// One round trip. Returns the length of the reply, which is in `message`.
@@ -170,7 +188,7 @@ impl Lane {
         request: &Request<'_>,
         bulk: &mut Bulk<'_>,
     ) -> Result<usize> {
-        if self.ta.is_single_instance() {
+        if self.serving.is_single_instance() {
             // Any of their commands may have to read storage.
             session.require_usable()?;
             self.backend.supplicant.require(&session.raw.context)?;

@@ -6,7 +6,7 @@ use optee_teec_sys as gp;
 
 use crate::backend::Backend;
 use crate::sys::{Placements, RawSession, fork};
-use crate::{Error, ErrorKind, Result, Ta};
+use crate::{Error, ErrorKind, ErrorOrigin, Fault, Result, Ta};
 
 /// A session with a TA, for use with a [`Transfer`](crate::Transfer). It closes when dropped.
 ///
@@ -136,6 +136,14 @@ fn explain_failed_load(error: Error, uuid: u128) -> Error {
         || format!("the TA {uuid:032x}"),
         |ta| format!("the {} TA ({}.ta)", ta.name(), ta.uuid()),
     );
+    let cause = error.call().map(|call| (call.code, call.origin));
+    // OP-TEE gives the generic code when it has no address space left for an instance.
+    if let Some((gp::TEEC_ERROR_OUT_OF_MEMORY, _) | (gp::TEEC_ERROR_GENERIC, ErrorOrigin::Tee)) =
+        cause
+    {
+        let message = format!("the TEE found no room to start {ta}; run fewer clients at once");
+        return error.explained(ErrorKind::NoRoom, message);
+    }
     match error.code_below_ta() {
         Some(gp::TEEC_ERROR_ITEM_NOT_FOUND) => error.explained(
             ErrorKind::TaMissing,
@@ -144,6 +152,11 @@ fn explain_failed_load(error: Error, uuid: u128) -> Error {
         Some(gp::TEEC_ERROR_SECURITY | gp::TEEC_ERROR_BAD_FORMAT) => error.explained(
             ErrorKind::TaRejected,
             format!("OP-TEE rejected {ta}; install one built and signed for this firmware"),
+        ),
+        // OP-TEE looks up each TA's version in secure storage.
+        Some(code) if code == Fault::StoreDamaged.gp_code() => error.explained(
+            ErrorKind::Refused(Fault::StoreDamaged),
+            format!("OP-TEE cannot load {ta}: {}", Fault::StoreDamaged),
         ),
         _ => error,
     }

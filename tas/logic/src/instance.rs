@@ -152,6 +152,8 @@ impl<P: Platform, S: Service<P>> Entry for Instance<P, S> {
         let caller = if S::CHECKS_IDENTITY {
             Caller::check(&self.platform, client, claim)?
         } else {
+            // This instance is the session's alone, and must leave room for the shared ones.
+            self.platform.require_spare_memory()?;
             Caller::Public
         };
         if self.scratch.is_empty() {

@@ -94,7 +94,8 @@ case_req() { # 3.5 +rsa2048 +p256 +ed25519
 }
 
 check_request() {
-    native openssl req -verify -in request -noout -pubkey 2>verdict.log | cmp - "$FIXTURES/$1.pub"
+    native openssl req -verify -in request -noout -pubkey -out request.pub &>verdict.log
+    cmp request.pub "$FIXTURES/$1.pub"
     grep -q 'verify OK' verdict.log
 }
 

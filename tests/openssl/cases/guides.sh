@@ -18,8 +18,14 @@ case_openssl() { # board
     grep -q 'Verified OK' output.log
 }
 
+stop_nginx() {
+    kill "$(</run/nginx.pid)"
+    await test ! -e /run/nginx.pid
+}
+
 case_nginx() { # board
-    afterwards nginx -c /etc/gateway/nginx.conf -s stop
+    # By now the guide's configuration and key will be gone.
+    afterwards stop_nginx
     guide nginx 'Hello from the gateway'
 }
 

@@ -58,7 +58,7 @@ signatures_reach() {
     (($(count PRIVATE_CALLS) >= $1))
 }
 
-case_reloads_during_100_requests() { # board +rsa2048 +p256
+case_reloads_during_100_requests() { # board cores +rsa2048 +p256
     local client first last
     configure "$FRONTEND"
     start_nginx

@@ -110,7 +110,8 @@ case_storeutl() { # provider 3.5 +p256 +aes128
     openssl storeutl -noout -text teasel:p256 >key.log
     grep -qx '0: Pkey' key.log
     grep -q 'NIST CURVE: P-256' key.log
-    openssl storeutl -certs teasel:p256 | grep -qx 'Total found: 0'
+    openssl storeutl -certs teasel:p256 >certificates.log
+    fails_with '' grep -v 'Total found: 0' certificates.log
     fails_with 'nowhere.*nothing is stored' openssl storeutl teasel:nowhere
     fails_with 'symmetric key' openssl pkey -in teasel:aes128 -pubout
 }
@@ -132,7 +133,8 @@ case_genpkey() { # provider 3.5
     openssl req -new "${CHOOSE[@]}" -newkey ec -pkeyopt group:P-256 -pkeyopt "name:$name" -noenc \
         -keyout key.pem -subj /CN=gateway -out request
     manage key public "$name" >key.pub
-    native openssl req -verify -in request -noout -pubkey | cmp - key.pub
+    native openssl req -verify -in request -noout -pubkey -out request.pub
+    cmp request.pub key.pub
     openssl genpkey "${CHOOSE[@]}" -algorithm ED25519 -pkeyopt "name:$name-der" -outform der -out key.der
     manage key public "$name-der" >key.pub
     signs_as key.pub key.der

@@ -5,6 +5,7 @@ case_client_and_server() { # board setups +rsa2048 +p256
     local key version server
     key_files "${TLS_KEYS[@]}"
     demanding_server
+    : >python.log
     python3 "$SUITE/cases/python_peer.py" "$PORT" "${TLS_KEYS[@]}" &>python.log &
     server=$!
     for key in "${TLS_KEYS[@]}"; do

@@ -37,7 +37,7 @@ CASE(ten_thousand_contexts, "slow")
 	agree(CALLS, connections);
 }
 
-CASE(sixty_four_processes, "slow +p256")
+CASE(sixty_four_processes, "cores slow +p256")
 {
 	pid_t children[64];
 	int start[2], finish[2];
@@ -45,6 +45,8 @@ CASE(sixty_four_processes, "slow +p256")
 
 	use_tee(false);
 	EVP_PKEY *native = fixture_key("p256");
+	const uint8_t *input = noise(1000);
+	struct bytes digest = sha256(input, 1000);
 	CHECK(pipe(start) == 0 && pipe(finish) == 0);
 	EACH(child, children) {
 		if ((*child = spawn()))
@@ -52,7 +54,10 @@ CASE(sixty_four_processes, "slow +p256")
 		close(start[1]);
 		CHECK(read(start[0], &byte, 1) == 0);
 		check_a_signature(open_stored("p256"), native);
-		check_a_digest(1000);
+		// There are more processes than the TEE has instances, so any TA may serve this.
+		use_tee(true);
+		IN_TEE(CALLS, SAME(sha256(input, 1000).data, 32, digest.data, digest.len));
+		CHECK(counter("digest") > 0);
 		// Each keeps its sessions until all have finished.
 		close(finish[1]);
 		CHECK(read(finish[0], &byte, 1) == 0);

@@ -108,7 +108,7 @@ CASE(fork_mid_stream, "quick modes")
 	fork_midway(LONG_INPUT, EVP_aes_256_gcm(), true);
 }
 
-CASE(fork_and_work_side_by_side, "quick modes +p256")
+CASE(fork_and_work_side_by_side, "cores quick modes +p256")
 {
 	open_keys("p256");
 	use_everything();
@@ -209,7 +209,7 @@ static void count_signal(int number)
 	signals += number == SIGALRM;
 }
 
-CASE(signals_break_no_call, "modes slow +p256")
+CASE(signals_break_no_call, "cores modes slow +p256")
 {
 	// Without SA_RESTART.
 	struct sigaction action = { .sa_handler = count_signal };
@@ -240,7 +240,7 @@ static void in_eight_threads(void *(*work)(void *))
 		CHECK(pthread_join(*thread, NULL) == 0);
 }
 
-CASE(threads_sign_with_one_key, "+rsa2048 +p256")
+CASE(threads_sign_with_one_key, "cores +rsa2048 +p256")
 {
 	const char *names[] = { "rsa2048", "p256" };
 
@@ -263,7 +263,7 @@ static void *hash_own_input(void *number)
 	return NULL;
 }
 
-CASE(threads_stream_side_by_side, "modes")
+CASE(threads_stream_side_by_side, "cores modes")
 {
 	use_tee(false);
 	for (size_t at = 0; at < COUNT(inputs); at++)

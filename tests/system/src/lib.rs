@@ -31,6 +31,7 @@ impl Device {
             disk: Some(self.path("disk")),
             share: Some(self.path("share")),
             timeout: Some(600),
+            cpus: Some(1),
             ..Options::default()
         }
     }

@@ -5,6 +5,7 @@ pub mod cross_test;
 pub mod demo;
 pub mod fuzz;
 pub mod lint;
+mod parts;
 pub mod run;
 pub mod soak;
 pub mod suite;

@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use crate::cross::{self, host_cargo};
-use crate::{Board, Options, Target, checkout, files, step};
+use crate::{Board, Options, Target, cross, files, step};
 
 const DEADLINE: Duration = Duration::from_secs(6 * 3600);
 
@@ -38,10 +37,8 @@ pub fn soak(arguments: &Arguments) -> Result<bool> {
 }
 
 fn power_cuts(arguments: &Arguments) -> Result<bool> {
-    let mut cargo = host_cargo(&checkout(""));
-    cargo
-        .args(super::test::SYSTEM_TESTS.split(' '))
-        .args(["--nocapture", "power_cuts"]);
+    let mut cargo = super::parts::system_tests("system");
+    cargo.args(["--nocapture", "power_cuts"]);
     cargo.env("TEASEL_POWER_CUTS", arguments.cuts.to_string());
     cargo.env("TEASEL_SEED", arguments.seed.to_string());
     Ok(step::supervised(&cargo, DEADLINE).status()?.success())

@@ -34,6 +34,12 @@ pub struct Arguments {
     /// Use one release of OpenSSL.
     #[arg(long, value_parser = ["engine", "provider", "provider35"])]
     frontend: Option<String>,
+    /// Run only the cases with this tag.
+    #[arg(long, value_name = "TAG")]
+    only: Option<String>,
+    /// Leave out the cases with this tag.
+    #[arg(long, value_name = "TAG")]
+    without: Option<String>,
     /// Chooses the random lengths, splits and data.
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -86,8 +92,12 @@ impl Arguments {
             (self.valgrind, "--valgrind"),
         ];
         let mut words: Vec<_> = flags.iter().filter(|f| f.0).map(|f| f.1).collect();
-        if let Some(frontend) = &self.frontend {
-            words.extend(["--frontend", frontend]);
+        for (option, value) in [
+            ("--frontend", &self.frontend),
+            ("--only", &self.only),
+            ("--without", &self.without),
+        ] {
+            words.extend(value.iter().flat_map(|value| [option, value]));
         }
         words.extend(self.filters.iter().map(String::as_str));
         words

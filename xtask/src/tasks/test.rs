@@ -1,20 +1,17 @@
 //! `cargo xtask test`: every suite, each a process of its own, two at a time.
 
-use std::env;
 use std::fs::{self, File};
-use std::process::Command;
 use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::parts::{Part, parts};
 use super::tally::Tally;
-use crate::cross::{OpenSsl, host_cargo};
-use crate::{Firmware, Machine, Options, board, checkout, files, host, step};
+use crate::cross::OpenSsl;
+use crate::{Machine, Options, board, checkout, files, host, step};
 
-pub(super) const SYSTEM_TESTS: &str =
-    "test --package teasel-system-tests --features board --test system -- --test-threads=1";
 const LANES: usize = 2;
 const LOGS: &str = "target/xtask/test-logs";
 
@@ -23,25 +20,18 @@ pub struct Arguments {
     /// With qemu-arm64, run the OpenSSL and conformance suites on that board, and nothing else.
     #[arg(long = "board", value_name = "BOARD", value_enum, default_value_t)]
     machine: Machine,
-    /// Run only the parts whose name contains this, such as host, openssl, stock or system.
+    /// Run only the parts whose name contains one of these, such as host, stock or openssl,system.
     part: Option<String>,
     /// Within them, run only the tests whose name contains this.
     filter: Option<String>,
 }
 
-struct Part {
-    name: String,
-    command: Command,
-    /// The firmware that it boots first.
-    firmware: Option<Firmware>,
-}
-
 /// Runs the chosen parts, and returns whether all passed.
 pub fn test(arguments: &Arguments) -> Result<bool> {
     let mut parts = parts(arguments.machine)?;
-    let names: Vec<_> = parts.iter().map(|part| part.name.clone()).collect();
+    let names: Vec<_> = parts.iter().map(|part| part.name).collect();
     let wanted = arguments.part.as_deref().unwrap_or_default();
-    parts.retain(|part| part.name.contains(wanted));
+    parts.retain(|part| wanted.split(',').any(|word| part.name.contains(word)));
     ensure!(
         !parts.is_empty(),
         "no part is named {wanted:?}; there are: {}",
@@ -68,98 +58,6 @@ pub fn test(arguments: &Arguments) -> Result<bool> {
     let total = tallies.try_iter().sum::<Result<Tally>>()?;
     println!("{total}");
     Ok(total.failed == 0 && total.passed > 0)
-}
-
-/// The longest come first, so that the lanes end together.
-fn parts(machine: Machine) -> Result<Vec<Part>> {
-    let mut parts = Vec::new();
-    let mut add = |name: &str, firmware, mut command: Command, arguments: &str| {
-        command.args(arguments.split_whitespace());
-        parts.push(Part {
-            name: name.to_owned(),
-            command,
-            firmware,
-        });
-    };
-    let program = env::current_exe()?;
-    let xtask = || Command::new(&program);
-    let cargo = |directory| host_cargo(&checkout(directory));
-
-    let conformance = "--package teasel-conformance --features board --";
-
-    if machine == Machine::QemuArm64 {
-        // Debian's firmware is as slow as our stock one.
-        let (flags, stock) = ("--board qemu-arm64 --firmware stock", Some(Firmware::Stock));
-        add("openssl-arm64", stock, xtask(), &format!("suite {flags}"));
-        add(
-            "conformance-arm64",
-            stock,
-            xtask(),
-            &format!("cross-test {flags} {conformance}"),
-        );
-        return Ok(parts);
-    }
-    for firmware in Firmware::ALL {
-        let suite = format!("suite --firmware {firmware}");
-        add(
-            &format!("openssl-{firmware}"),
-            Some(firmware),
-            xtask(),
-            &suite,
-        );
-    }
-    add("system", Some(Firmware::Tuned), cargo(""), SYSTEM_TESTS);
-    add(
-        "host",
-        None,
-        cargo(""),
-        "test --workspace --no-fail-fast --",
-    );
-    for firmware in Firmware::ALL {
-        let conformance = format!("cross-test --firmware {firmware} {conformance}");
-        add(
-            &format!("conformance-{firmware}"),
-            Some(firmware),
-            xtask(),
-            &conformance,
-        );
-    }
-    let crashes = format!("cross-test --crashable-tas {conformance} death::");
-    add(
-        "conformance-crashes",
-        Some(Firmware::Tuned),
-        xtask(),
-        &crashes,
-    );
-    let images = SYSTEM_TESTS.replace("--test system", "--test images");
-    add("images", Some(Firmware::Tuned), cargo(""), &images);
-    add(
-        "consumers",
-        None,
-        Command::new(checkout("tests/consumers.sh")),
-        "",
-    );
-    add("openssl-host", None, xtask(), "suite --host");
-    add("openssl-valgrind", None, xtask(), "suite --valgrind");
-    add(
-        "declarations",
-        None,
-        cargo(""),
-        "test --package teasel-engine --test declarations --",
-    );
-    add(
-        "accel",
-        None,
-        cargo("firmware/accel"),
-        "test --no-fail-fast --",
-    );
-    add(
-        "tas",
-        None,
-        cargo("tas"),
-        "test --package teasel-ta-logic --no-fail-fast --",
-    );
-    Ok(parts)
 }
 
 /// Builds what the parts share, where its progress can be seen.

@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use gp_transport::descriptor::RELEASE;
-use gp_transport::{BackendInfo, Config, Error, ErrorKind, Hash, Status, Ta, Tee, limits};
+use gp_transport::{BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Ta, Tee, limits};
 
 use super::report::{Finding, Report};
 use super::storage;
@@ -172,6 +172,7 @@ fn ta_finding(ta: Ta, status: Result<Status, Error>) -> Finding {
                 format!("{install}, signed with the firmware's TA key"),
             ),
             ErrorKind::TaMissing | ErrorKind::VersionMismatch => Finding::failed(error, install),
+            ErrorKind::Refused(Fault::StoreDamaged) => storage::unreadable(&error),
             _ => Finding::failed(error, "see OP-TEE's console for the cause"),
         },
     }

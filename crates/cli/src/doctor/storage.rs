@@ -62,18 +62,18 @@ fn finding(store: Result<StoreReport, Error>, entry: &str) -> Finding {
             format!("damaged objects: {damaged}; readable: {}", count(entries)),
             RESTORE,
         ),
-        Err(error) => {
-            let fix = match error.kind() {
-                ErrorKind::Refused(Fault::StoreDamaged) => RESTORE,
-                ErrorKind::Refused(Fault::StoreVersion) => "install the release that wrote it",
-                _ => "check that tee-supplicant can read and write its storage directory",
-            };
-            Finding::failed(
-                format!("unreadable, which is not the same as empty: {error}"),
-                fix,
-            )
-        }
+        Err(error) => unreadable(&error),
     }
+}
+
+pub fn unreadable(error: &Error) -> Finding {
+    let fix = match error.kind() {
+        ErrorKind::Refused(Fault::StoreDamaged) => RESTORE,
+        ErrorKind::Refused(Fault::StoreVersion) => "install the release that wrote it",
+        _ => "check that tee-supplicant can read and write its storage directory",
+    };
+    let detail = format!("the store is unreadable, which is not the same as empty: {error}");
+    Finding::failed(detail, fix)
 }
 
 fn holds_objects(directory: &str) -> bool {

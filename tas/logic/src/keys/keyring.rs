@@ -15,7 +15,7 @@ use crate::platform::Platform;
 use crate::primitives::random;
 use crate::session::{Caller, ROOT};
 use crate::store::{Cached, Entry, Store};
-use crate::symmetric::{Secret, Secrets, StoredAs};
+use crate::symmetric::{Secret, Secrets, StoredAs, raw_for_aes, raw_for_digest};
 
 /// Bytes of records kept in memory: about 60 RSA-2048 keys, or 280 P-256 keys.
 const CACHE_LEN: usize = 96 * 1024;
@@ -222,7 +222,7 @@ impl Secrets for Keyring {
         key: Option<SecretRef<'a>>,
     ) -> Result<Option<Secret<'a>>> {
         let Some(SecretRef::Stored(token)) = key else {
-            return Err(Fault::Unsupported);
+            return raw_for_digest(key);
         };
         let key = self.by_token(platform, &token, Uses::SIGN)?;
         match key.body.key {
@@ -237,7 +237,7 @@ impl Secrets for Keyring {
         key: SecretRef<'a>,
     ) -> Result<Secret<'a>> {
         let SecretRef::Stored(token) = key else {
-            return Err(Fault::Unsupported);
+            return raw_for_aes(key);
         };
         let key = self.by_token(platform, &token, Uses::ENCRYPT | Uses::DECRYPT)?;
         Ok(key.secret(key.aes()?))

@@ -19,7 +19,7 @@ use crate::call::Call;
 use crate::instance::Service;
 use crate::platform::Platform;
 use crate::session::Session;
-use crate::symmetric::Symmetric;
+use crate::symmetric::{Symmetric, serve_random};
 use crate::{Result, SessionId};
 
 pub struct Keys<P: Platform> {
@@ -93,6 +93,7 @@ impl<P: Platform> Keys<P> {
             CommandId::Digest => self.symmetric.digest(platform, &mut self.keyring, id, call),
             CommandId::Cipher => self.symmetric.cipher(platform, &mut self.keyring, call),
             CommandId::Gcm => self.symmetric.gcm(platform, &mut self.keyring, id, call),
+            CommandId::Random => serve_random(platform, call),
             _ => self.symmetric.streams.manage(platform, id, call),
         }
     }

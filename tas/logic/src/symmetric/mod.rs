@@ -1,6 +1,7 @@
 //! Digests, HMAC and AES on bulk data, which goes to the core straight from shared memory.
 //!
-//! The digest and cipher TAs run these commands with raw keys, and the keys TA with stored ones.
+//! The digest and cipher TAs run these commands with raw keys, and the keys TA with stored ones. It
+//! takes raw keys too, for clients that find no room for an instance of their own.
 
 mod aes;
 mod hashing;
@@ -8,7 +9,7 @@ mod services;
 mod spares;
 mod streams;
 
-pub use services::{Ciphers, Digests};
+pub use services::{Ciphers, Digests, raw_for_aes, raw_for_digest, serve_random};
 
 use teasel_descriptor::{Direction, Hash, KeyId, Mode, SecretRef};
 

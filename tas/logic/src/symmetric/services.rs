@@ -52,7 +52,7 @@ impl<P: Platform> Service<P> for Ciphers<P> {
         match call.id {
             CommandId::Cipher => self.0.cipher(platform, &mut RawKeys, call),
             CommandId::Gcm => self.0.gcm(platform, &mut RawKeys, session.id, call),
-            CommandId::Random => random(platform, call),
+            CommandId::Random => serve_random(platform, call),
             _ => self.0.streams.manage(platform, session.id, call),
         }
     }
@@ -84,19 +84,27 @@ impl Secrets for RawKeys {
         _: &impl Platform,
         key: Option<SecretRef<'a>>,
     ) -> Result<Option<Secret<'a>>> {
-        match key.map(raw).transpose()? {
-            Some(key) if key.bytes.len() > HMAC_KEY_LEN => Err(Fault::TooLarge),
-            key => Ok(key),
-        }
+        raw_for_digest(key)
     }
 
     fn for_aes<'a>(&'a mut self, _: &impl Platform, key: SecretRef<'a>) -> Result<Secret<'a>> {
-        let key = raw(key)?;
-        if matches!(key.bytes.len(), 16 | 24 | 32) {
-            Ok(key)
-        } else {
-            Err(Fault::BadKey)
-        }
+        raw_for_aes(key)
+    }
+}
+
+pub fn raw_for_digest(key: Option<SecretRef>) -> Result<Option<Secret>> {
+    match key.map(raw).transpose()? {
+        Some(key) if key.bytes.len() > HMAC_KEY_LEN => Err(Fault::TooLarge),
+        key => Ok(key),
+    }
+}
+
+pub fn raw_for_aes(key: SecretRef) -> Result<Secret> {
+    let key = raw(key)?;
+    if matches!(key.bytes.len(), 16 | 24 | 32) {
+        Ok(key)
+    } else {
+        Err(Fault::BadKey)
     }
 }
 
@@ -110,7 +118,7 @@ fn raw(key: SecretRef) -> Result<Secret> {
     }
 }
 
-fn random(platform: &impl Platform, call: &mut Call) -> Result<()> {
+pub fn serve_random(platform: &impl Platform, call: &mut Call) -> Result<()> {
     let Random(len) = call.plain_request()?;
     if len as usize > RANDOM_LEN {
         return Err(Fault::TooLarge);

@@ -55,9 +55,10 @@ impl<P: Platform> Streams<P> {
     ) -> Result<Place> {
         let places = || self.open.iter().map(|(place, _)| place);
         let of_session = places().filter(|place| place.session == session).count();
+        // Streams without a stored key count as those of one owner.
         let owner = key.map(|key| key.owner);
         let of_owner = places()
-            .filter(|place| owner.is_some() && place.key.map(|key| key.owner) == owner)
+            .filter(|place| place.key.map(|key| key.owner) == owner)
             .count();
         if of_session.max(of_owner) >= STREAMS {
             return Err(Fault::TooManyStreams);

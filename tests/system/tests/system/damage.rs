@@ -41,7 +41,8 @@ fn a_damaged_object_spares_the_other_keys() -> Result<()> {
     let spared = store::create(&mut board, "spared", "p256")?;
     board.check("ls /data/tee >/tmp/before")?;
     store::create(&mut board, "victim", "p256")?;
-    let object = board.check("ls /data/tee | comm -13 /tmp/before -")?;
+    // The key's shard is written first, and then the catalog.
+    let object = board.check("ls /data/tee | comm -13 /tmp/before - | head -n 1")?;
     board.check(&damage(&format!("/data/tee/{}", object.trim())))?;
 
     // The second boot shows that looking at the damage has not hidden it.

@@ -38,7 +38,7 @@ fn the_rust_examples_work_in_the_tee() -> Result<()> {
     let printed = board.check("/share/own_ta")?;
     assert_eq!(
         printed,
-        "shared: version [0, 1, 0]\ncopy: version [0, 1, 0]\n"
+        "shared: version [1, 0, 0]\ncopy: version [1, 0, 0]\n"
     );
 
     board.check(
