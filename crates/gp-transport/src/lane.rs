@@ -7,7 +7,7 @@ use teasel_descriptor::{RELEASE, limits, wire};
 
 use crate::backend::Backend;
 use crate::bulk::Bulk;
-use crate::sys::os;
+use crate::sys::{Seat, os};
 use crate::wiped::{Wiped, wipe};
 use crate::{
     Error, ErrorKind, ErrorOrigin, Fault, Flow, Login, Param, Result, Session, Ta, Transfer,
@@ -20,6 +20,8 @@ pub(crate) struct Lane {
     serving: Ta,
     /// Has no identity, so a process that drops its privileges gains nothing by it.
     session: Option<Session>,
+    /// Held while the session has an instance to itself.
+    seat: Option<Seat>,
     /// Counts the sessions opened, so that a stream can tell whether its own is still there.
     serial: u64,
     transfer: Box<dyn Transfer>,
@@ -52,6 +54,7 @@ impl Lane {
             ta,
             serving: ta,
             session: None,
+            seat: None,
             serial: 0,
             transfer: backend.config.transfer.transfer(),
             message: Vec::new(),
@@ -69,6 +72,7 @@ impl Lane {
     /// Gives up the session and the shared memory.
     pub fn close(&mut self) {
         self.session = None;
+        self.seat = None;
         self.transfer = self.backend.config.transfer.transfer();
     }
 
@@ -152,19 +156,20 @@ impl Lane {
         outcome
     }
 
-    /// OP-TEE runs at most 64 instances, and fewer if its heap is small. Past that, the keys TA
-    /// does the work of the digest and cipher TAs.
+    /// The keys TA does the work of a digest or cipher TA for which there is no room.
     fn open_pooled(&mut self, command: CommandId) -> Result<Session> {
-        let may_move = !self.ta.is_single_instance() && command != CommandId::Status;
-        self.serving = self.ta;
-        match self.open(self.ta, Login::Public) {
-            Err(error) if may_move && error.kind() == ErrorKind::NoRoom => {
-                let session = self.open(Ta::Keys, Login::Public).map_err(|_| error)?;
-                self.serving = Ta::Keys;
-                Ok(session)
-            }
-            settled => settled,
+        (self.serving, self.seat) = (self.ta, None);
+        if self.ta.is_single_instance() || command == CommandId::Status {
+            return self.open(self.ta, Login::Public);
         }
+        if let Some(seat) = Seat::take(&self.backend.context()?) {
+            match self.open(self.ta, Login::Public) {
+                Err(error) if error.kind() == ErrorKind::NoRoom => {}
+                settled => return settled.inspect(|_| self.seat = Some(seat)),
+            }
+        }
+        self.serving = Ta::Keys;
+        self.open(Ta::Keys, Login::Public)
     }
 
     fn open(&self, ta: Ta, login: Login) -> Result<Session> {

@@ -111,7 +111,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
             return self.status(call);
         }
         let session = &mut self.sessions[session];
-        if S::needs_entropy(call.id) {
+        if S::needs_entropy(call.id) && !(self.seeded && only_reads(call.id)) {
             // Waiting can take a tenth of a second, so a generator that is already seeded is
             // waited for only when its output is kept or handed out.
             session.seed(&self.platform, !self.seeded || makes_secrets(call.id))?;
@@ -152,8 +152,6 @@ impl<P: Platform, S: Service<P>> Entry for Instance<P, S> {
         let caller = if S::CHECKS_IDENTITY {
             Caller::check(&self.platform, client, claim)?
         } else {
-            // This instance is the session's alone, and must leave room for the shared ones.
-            self.platform.require_spare_memory()?;
             Caller::Public
         };
         if self.scratch.is_empty() {
@@ -202,5 +200,14 @@ fn makes_secrets(command: CommandId) -> bool {
     matches!(
         command,
         Random | GenerateRsa | CreateKey | ImportKey | Enrol | Attest | Provision | StartSeal
+    )
+}
+
+/// Whether the command draws nothing itself, so that any earlier seeding will do for the core.
+fn only_reads(command: CommandId) -> bool {
+    use CommandId::*;
+    matches!(
+        command,
+        OpenKey | ListKeys | CheckStore | GetSecret | ListSecrets | Digest | Cipher | Gcm
     )
 }

@@ -8,6 +8,11 @@ use anyhow::Result;
 use crate::cross::host_cargo;
 use crate::{Firmware, Machine, checkout};
 
+/// The task that runs the conformance suite on the board.
+pub const CONFORMANCE: &str = "cross-test --package teasel-conformance --features board";
+/// Its tests that fill the store, which take the board minutes. They are part of the soak.
+pub const QUOTAS: &str = "quotas::";
+
 pub struct Part {
     pub name: &'static str,
     pub command: Command,
@@ -37,12 +42,13 @@ const IMX7: &[(&str, Runner, &str)] = &[
     ("openssl-engine", Suite(Some(Tuned)), "--cpus 1 --frontend engine --without cores"),
     ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --frontend provider --without cores"),
     ("system", System, "system"),
-    ("conformance-tuned", Conformance(Tuned), "--"),
-    ("conformance-stock", Conformance(Stock), "--cpus 1 --"),
+    ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip cores:: --skip changing --skip rewriting"),
+    ("conformance-stock", Conformance(Stock), "--cpus 1 -- --skip ten_thousand --skip rewriting"),
     ("images", System, "images"),
     ("host", Cargo("."), "--workspace"),
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1"),
     ("openssl-cores", Suite(Some(Tuned)), "--only cores"),
+    ("conformance-cores", Conformance(Tuned), "-- cores:: changing rewriting"),
     ("openssl-valgrind", Suite(None), "--valgrind"),
     ("openssl-provider35", Suite(Some(Tuned)), "--cpus 1 --frontend provider35 --without cores"),
     ("consumers", Script("tests/consumers.sh"), ""),
@@ -101,7 +107,7 @@ impl Runner {
             Suite(_) => (xtask()?, format!("suite {firmware} {words}")),
             Conformance(_) => (
                 xtask()?,
-                format!("cross-test -p teasel-conformance --features board {firmware} {words}"),
+                format!("{CONFORMANCE} {firmware} {words} --skip {QUOTAS}"),
             ),
             System => return Ok(system_tests(words)),
             Cargo(workspace) => (

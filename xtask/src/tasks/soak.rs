@@ -1,10 +1,12 @@
 //! `cargo xtask soak`: the tests that are too long for `cargo xtask test`.
 
-use std::io;
+use std::process::Command;
 use std::time::Duration;
+use std::{env, io};
 
 use anyhow::Result;
 
+use super::parts;
 use crate::{Board, Options, Target, cross, files, step};
 
 const DEADLINE: Duration = Duration::from_secs(6 * 3600);
@@ -15,6 +17,8 @@ enum Part {
     PowerCuts,
     /// Watch the memory of both worlds through many mixed operations.
     Memory,
+    /// Fill an owner's share of the store with keys, and with secrets.
+    Quotas,
 }
 
 #[derive(clap::Args)]
@@ -32,16 +36,27 @@ pub struct Arguments {
 /// Runs the chosen parts, and returns whether all passed.
 pub fn soak(arguments: &Arguments) -> Result<bool> {
     let wanted = |part| arguments.part.is_none_or(|chosen| chosen == part);
-    let cuts = !wanted(Part::PowerCuts) || power_cuts(arguments)?;
-    Ok((!wanted(Part::Memory) || memory()?) && cuts)
+    let verdicts = [
+        !wanted(Part::PowerCuts) || power_cuts(arguments)?,
+        !wanted(Part::Memory) || memory()?,
+        !wanted(Part::Quotas) || quotas()?,
+    ];
+    Ok(!verdicts.contains(&false))
 }
 
 fn power_cuts(arguments: &Arguments) -> Result<bool> {
-    let mut cargo = super::parts::system_tests("system");
+    let mut cargo = parts::system_tests("system");
     cargo.args(["--nocapture", "power_cuts"]);
     cargo.env("TEASEL_POWER_CUTS", arguments.cuts.to_string());
     cargo.env("TEASEL_SEED", arguments.seed.to_string());
     Ok(step::supervised(&cargo, DEADLINE).status()?.success())
+}
+
+fn quotas() -> Result<bool> {
+    let mut xtask = Command::new(env::current_exe()?);
+    xtask.args(parts::CONFORMANCE.split(' '));
+    xtask.args(["--cpus", "1", "--", parts::QUOTAS]);
+    Ok(step::supervised(&xtask, DEADLINE).status()?.success())
 }
 
 fn memory() -> Result<bool> {
@@ -61,6 +76,7 @@ fn memory() -> Result<bool> {
     }
     let mut board = Board::boot(&Options {
         share: Some(share.path().to_owned()),
+        cpus: Some(1),
         timeout: Some(u32::try_from(DEADLINE.as_secs())?),
         ..Options::default()
     })?;

@@ -36,6 +36,12 @@ pub(crate) struct RawSession {
     place: Option<usize>,
 }
 
+impl Device {
+    pub(super) fn fd(&self) -> c_int {
+        self.fd.number()
+    }
+}
+
 impl Context {
     pub fn open(library: Library) -> Result<Context> {
         let raw = Opaque::<gp::TEEC_Context>::zeroed();

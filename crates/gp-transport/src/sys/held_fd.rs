@@ -45,6 +45,10 @@ impl HeldFd {
         HeldFd(entry)
     }
 
+    pub fn number(&self) -> c_int {
+        self.0.fd
+    }
+
     /// The sessions of the device's context.
     pub fn roster(&self) -> Option<&Roster> {
         self.0.roster.as_ref()

@@ -11,11 +11,13 @@ mod memory;
 mod operation;
 pub(crate) mod os;
 mod roster;
+mod seat;
 
 pub(crate) use context::{Context, RawSession};
 pub(crate) use library::Library;
 pub(crate) use memory::{Allocation, Memory, Span};
 pub(crate) use operation::{Placement, Placements};
+pub(crate) use seat::Seat;
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;

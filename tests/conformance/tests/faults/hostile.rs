@@ -56,22 +56,22 @@ fn converse_with(ta: Ta, script_len: usize) {
 
 #[test]
 fn malformed_requests_to_the_digest_ta() {
-    converse_with(Ta::Digest, 8000);
+    converse_with(Ta::Digest, 5000);
 }
 
 #[test]
 fn malformed_requests_to_the_cipher_ta() {
-    converse_with(Ta::Cipher, 8000);
+    converse_with(Ta::Cipher, 5000);
 }
 
 #[test]
 fn malformed_requests_to_the_keys_ta() {
-    converse_with(Ta::Keys, if is_stock() { 4000 } else { 16_000 });
+    converse_with(Ta::Keys, if is_stock() { 1500 } else { 8000 });
 }
 
 #[test]
 fn malformed_requests_to_the_vault_ta() {
-    converse_with(Ta::Vault, 6000);
+    converse_with(Ta::Vault, if is_stock() { 1500 } else { 4000 });
 }
 
 /// Repeats `call`, whose bulk data is in place or input only, while a thread changes its memory

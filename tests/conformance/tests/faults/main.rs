@@ -1,12 +1,14 @@
 //! Forks, crashes, load and hostile clients. These tests take turns, as they disturb the whole TEE.
 
 mod child;
+mod cores;
 mod death;
 mod faulty;
 mod forks;
 mod hostile;
 mod load;
 mod memory;
+mod quotas;
 #[cfg(feature = "board")]
 mod supplicant;
 #[cfg(feature = "board")]

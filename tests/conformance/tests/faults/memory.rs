@@ -102,6 +102,7 @@ fn running_out_of_descriptors_is_an_error_that_passes() {
     for tee in MODES.map(connect) {
         crate::child::in_child(|| {
             check_digest(&tee, b"text").unwrap();
+            tee.close();
             let hoard: Vec<_> =
                 std::iter::from_fn(|| std::fs::File::open("/dev/null").ok()).collect();
             assert!(check_digest(&tee, &[1; LONG]).is_err());
