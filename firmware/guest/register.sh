@@ -8,7 +8,7 @@ mkdir -p "$database/info" "$database/updates"
 echo 1 >"$database/info/format"
 
 for package; do
-    name=$(dpkg-deb --show --showformat '${binary:Package}' "$package")
+    name=$(dpkg-deb --show --showformat "\${binary:Package}" "$package")
     [ "$(dpkg-deb --field "$package" Multi-Arch)" = same ] || name=${name%:*}
     dpkg-deb --fsys-tarfile "$package" | tar -t | sed 's,^\./$,/.,; s,^\.,,; s,/$,,' \
         >"$database/info/$name.list"

@@ -37,6 +37,9 @@ enum Task {
     Lint,
     /// Run the tests that are too long for `test`.
     Soak(tasks::soak::Arguments),
+    /// The part of `soak` that watches the memory of both worlds.
+    #[command(hide = true)]
+    SoakMemory,
     /// Build what goes onto a device: firmware, an SD card image and packages.
     Image(image::Arguments),
     /// Run a command on the board and return its output and status; without one, a shell.
@@ -93,6 +96,7 @@ fn perform(task: Task) -> Result<u8> {
         Task::Fuzz(arguments) => tasks::fuzz::fuzz(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),
         Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
+        Task::SoakMemory => tasks::soak::memory().map(status),
         Task::Image(arguments) => image::image(&arguments).map(|()| 0),
         Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),
         Task::Run { options, command } => {

@@ -30,7 +30,7 @@ pub const RANDOM_LEN: usize = 4096;
 /// Most open streams in one session, and in the keys TA for the keys of one owner.
 pub const STREAMS: usize = 64;
 /// Most instances of the digest and cipher TAs on a device. Further clients share the keys TA.
-pub const INSTANCES: usize = 24;
+pub const INSTANCES: usize = 16;
 /// Most stored keys on a device.
 pub const KEYS: usize = 4096;
 /// Most stored keys of one owner other than root.

@@ -1,11 +1,15 @@
 //! The boundary between the TAs' logic and OP-TEE. All of their `unsafe` is here.
 //!
-//! Digests, MACs and ciphers use the Internal Core API's functions. Key objects, public-key
+//! Digests and ciphers use the Internal Core API's functions. Key objects, public-key
 //! operations and storage use the system calls that those functions wrap, because libutee panics
 //! the TA on errors that a client or Linux can cause: an RSA key whose numbers disagree, a short
 //! core heap, a full disk, a stopped tee-supplicant.
 
 #![no_std]
+#![allow(
+    clippy::useless_conversion,
+    reason = "c_ulong is u32 on one target and u64 on the other"
+)]
 
 extern crate alloc;
 

@@ -101,14 +101,14 @@ static void fork_midway(size_t hashed, const EVP_CIPHER *cipher, bool child_may_
 	}
 }
 
-CASE(fork_mid_stream, "quick modes")
+CASE(fork_mid_stream, "leaks quick modes")
 {
 	fork_midway(64, EVP_aes_256_cbc(), false);
 	fork_midway(16 * KIB, EVP_aes_128_ctr(), false);
 	fork_midway(LONG_INPUT, EVP_aes_256_gcm(), true);
 }
 
-CASE(fork_and_work_side_by_side, "cores quick modes +p256")
+CASE(fork_and_work_side_by_side, "leaks cores quick modes +p256")
 {
 	open_keys("p256");
 	use_everything();

@@ -18,7 +18,7 @@ static void check_fork_diverges(void)
 	CHECK(memcmp(ours, theirs, sizeof ours) != 0);
 }
 
-CASE(from_the_tee, "quick modes")
+CASE(from_the_tee, "leaks quick modes")
 {
 	// Longer than one reply.
 	static uint8_t bytes[20000];
@@ -37,7 +37,7 @@ CASE(from_the_tee, "quick modes")
 	IN_TEE(RANDOM_CALLS, check_fork_diverges());
 }
 
-CASE(local_generator_after_fork, "quick")
+CASE(local_generator_after_fork, "leaks quick")
 {
 	uint8_t bytes[16];
 

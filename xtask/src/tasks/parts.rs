@@ -1,17 +1,12 @@
-//! The parts of `cargo xtask test`, and the commands that run them.
+//! The parts of `cargo xtask test` and `soak`, and the commands that run them.
 
 use std::env;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::cross::host_cargo;
-use crate::{Firmware, Machine, checkout};
-
-/// The task that runs the conformance suite on the board.
-pub const CONFORMANCE: &str = "cross-test --package teasel-conformance --features board";
-/// Its tests that fill the store, which take the board minutes. They are part of the soak.
-pub const QUOTAS: &str = "quotas::";
+use crate::{Firmware, checkout};
 
 pub struct Part {
     pub name: &'static str,
@@ -30,63 +25,78 @@ enum Runner {
     /// `cargo test` in a workspace.
     Cargo(&'static str),
     Script(&'static str),
+    /// Another task, on the board.
+    Task,
 }
 
 use Firmware::{Stock, Tuned};
-use Runner::{Cargo, Conformance, Script, Suite, System};
+use Runner::{Cargo, Conformance, Script, Suite, System, Task};
+
+pub struct Table(&'static [(&'static str, Runner, &'static str)]);
 
 /// The longest come first, so that the lanes end together. A second emulated core doubles the cost
 /// of most tests, so only those of concurrency have one.
 #[rustfmt::skip]
-const IMX7: &[(&str, Runner, &str)] = &[
+pub const IMX7: Table = Table(&[
+    ("system", System, "system"),
     ("openssl-engine", Suite(Some(Tuned)), "--cpus 1 --frontend engine --without cores"),
     ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --frontend provider --without cores"),
-    ("system", System, "system"),
-    ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip cores:: --skip changing --skip rewriting"),
-    ("conformance-stock", Conformance(Stock), "--cpus 1 -- --skip ten_thousand --skip rewriting"),
+    ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip quotas:: --skip cores:: --skip rewriting"),
     ("images", System, "images"),
-    ("host", Cargo("."), "--workspace"),
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1"),
+    ("host", Cargo("."), "--workspace"),
     ("openssl-cores", Suite(Some(Tuned)), "--only cores"),
     ("conformance-cores", Conformance(Tuned), "-- cores:: changing rewriting"),
-    ("openssl-valgrind", Suite(None), "--valgrind"),
+    ("openssl-valgrind", Suite(None), "--valgrind --quick"),
+    ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: sixty_four"),
     ("openssl-provider35", Suite(Some(Tuned)), "--cpus 1 --frontend provider35 --without cores"),
+    ("openssl-host", Suite(None), "--host --quick"),
     ("consumers", Script("tests/consumers.sh"), ""),
-    ("openssl-host", Suite(None), "--host"),
-    ("conformance-crashes", Conformance(Tuned), "--crashable-tas -- death::"),
+    ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("accel", Cargo("firmware/accel"), ""),
     ("tas", Cargo("tas"), "--package teasel-ta-logic"),
     ("declarations", Cargo("."), "--package teasel-engine --test declarations"),
-];
+]);
+
+#[rustfmt::skip]
+pub const SOAK: Table = Table(&[
+    ("power-cuts", System, "system --nocapture power_cuts"),
+    ("memory", Task, "soak-memory"),
+    ("conformance-stock-all", Conformance(Stock), "--cpus 1 -- --skip quotas::"),
+    ("valgrind-all", Suite(None), "--valgrind"),
+    ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),
+    ("host-all", Suite(None), "--host"),
+    ("front-end-memory", Suite(None), "--host --only long"),
+]);
 
 /// Debian's firmware is as slow as our stock one.
 #[rustfmt::skip]
-const ARM64: &[(&str, Runner, &str)] = &[
-    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --"),
-    ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64"),
-];
+pub const ARM64: Table = Table(&[
+    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas::"),
+    ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
+]);
 
-pub fn parts(machine: Machine) -> Result<Vec<Part>> {
-    let table = match machine {
-        Machine::Imx7 => IMX7,
-        Machine::QemuArm64 => ARM64,
-    };
-    let part = |(name, runner, words): &(&'static str, Runner, &str)| {
-        Ok(Part {
-            name,
-            command: runner.command(words)?,
-            firmware: runner.firmware(),
-        })
-    };
-    table.iter().map(part).collect()
-}
-
-/// A test program of tests/system, ready for a filter.
-pub fn system_tests(program: &str) -> Command {
-    let mut cargo = host_cargo(&checkout(""));
-    cargo.args("test --package teasel-system-tests --features board --test".split(' '));
-    cargo.args([program, "--", "--test-threads=1"]);
-    cargo
+impl Table {
+    /// The parts whose names contain one of `words`, which commas separate.
+    pub fn select(&self, words: &str) -> Result<Vec<Part>> {
+        let names: Vec<_> = self.0.iter().map(|row| row.0).collect();
+        let mut parts = Vec::new();
+        for (name, runner, line) in self.0 {
+            if words.split(',').any(|word| name.contains(word)) {
+                parts.push(Part {
+                    name,
+                    command: runner.command(line)?,
+                    firmware: runner.firmware(),
+                });
+            }
+        }
+        let names = names.join(", ");
+        ensure!(
+            !parts.is_empty(),
+            "no part is named {words:?}; there are: {names}"
+        );
+        Ok(parts)
+    }
 }
 
 impl Runner {
@@ -94,7 +104,7 @@ impl Runner {
         match *self {
             Suite(firmware) => firmware,
             Conformance(firmware) => Some(firmware),
-            System => Some(Tuned),
+            System | Task => Some(Tuned),
             Cargo(_) | Script(_) => None,
         }
     }
@@ -107,9 +117,15 @@ impl Runner {
             Suite(_) => (xtask()?, format!("suite {firmware} {words}")),
             Conformance(_) => (
                 xtask()?,
-                format!("{CONFORMANCE} {firmware} {words} --skip {QUOTAS}"),
+                format!("cross-test -p teasel-conformance --features board {firmware} {words}"),
             ),
-            System => return Ok(system_tests(words)),
+            System => {
+                let (program, rest) = words.split_once(' ').unwrap_or((words, ""));
+                let tests = "test -p teasel-system-tests --features board --test";
+                let line = format!("{tests} {program} -- --test-threads=1 {rest}");
+                (host_cargo(&checkout("")), line)
+            }
+            Task => (xtask()?, words.to_owned()),
             Cargo(workspace) => (
                 host_cargo(&checkout(workspace)),
                 format!("test --no-fail-fast {words} --"),

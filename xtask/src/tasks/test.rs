@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
-use super::parts::{Part, parts};
+use super::parts::{self, Part};
 use super::tally::Tally;
 use crate::cross::OpenSsl;
 use crate::{Machine, Options, board, checkout, files, host, step};
 
+pub(super) const DEADLINE: Duration = Duration::from_secs(3 * 3600);
 const LANES: usize = 2;
 const LOGS: &str = "target/xtask/test-logs";
 
@@ -28,20 +29,20 @@ pub struct Arguments {
 
 /// Runs the chosen parts, and returns whether all passed.
 pub fn test(arguments: &Arguments) -> Result<bool> {
-    let mut parts = parts(arguments.machine)?;
-    let names: Vec<_> = parts.iter().map(|part| part.name).collect();
-    let wanted = arguments.part.as_deref().unwrap_or_default();
-    parts.retain(|part| wanted.split(',').any(|word| part.name.contains(word)));
-    ensure!(
-        !parts.is_empty(),
-        "no part is named {wanted:?}; there are: {}",
-        names.join(", ")
-    );
+    let table = match arguments.machine {
+        Machine::Imx7 => parts::IMX7,
+        Machine::QemuArm64 => parts::ARM64,
+    };
+    let mut parts = table.select(arguments.part.as_deref().unwrap_or_default())?;
     for part in &mut parts {
         part.command.args(&arguments.filter);
     }
-    set_up(&mut parts, arguments.machine)?;
+    run_all(parts, arguments.machine, arguments.filter.is_some())
+}
 
+/// Unless they are `filtered`, a part that runs no test fails.
+pub(super) fn run_all(mut parts: Vec<Part>, machine: Machine, filtered: bool) -> Result<bool> {
+    set_up(&mut parts, machine)?;
     let queue = Mutex::new(parts.into_iter());
     let next = || queue.lock().ok()?.next();
     let (report, tallies) = std::sync::mpsc::channel();
@@ -50,7 +51,7 @@ pub fn test(arguments: &Arguments) -> Result<bool> {
             scope.spawn(|| {
                 while let Some(part) = next() {
                     // The receiver outlives this thread.
-                    let _ = report.send(run(&part, arguments.filter.is_some()));
+                    let _ = report.send(run(&part, filtered));
                 }
             });
         }
@@ -84,7 +85,7 @@ fn run(part: &Part, filtered: bool) -> Result<Tally> {
     let log = File::create(&path)?;
     eprintln!("==> Testing {name} (log: {LOGS}/{name}.log)");
     let start = Instant::now();
-    let status = step::supervised(command, Duration::from_secs(3600))
+    let status = step::supervised(command, DEADLINE)
         .stdout(log.try_clone()?)
         .stderr(log)
         .status()?;

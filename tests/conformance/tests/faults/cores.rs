@@ -62,8 +62,9 @@ fn sixty_four_processes_at_once_all_complete() {
         check_all(&key, &mut data);
         wait_for_all();
         check_all(&key, &mut data);
-        check_digest(&tee, &data.bytes(2 * LONG)).unwrap();
+        // Stock firmware has neither the heap nor the speed for all to do these.
         if index < 4 || !is_stock() {
+            check_digest(&tee, &data.bytes(2 * LONG)).unwrap();
             check_signature(&ec, &mut data).unwrap();
         }
     });
