@@ -24,7 +24,7 @@ pub fn tuning() -> Result<Tuning> {
     Ok(Tuning {
         patches: vec![checkout("firmware/accel/seams.patch")],
         files: placed.collect(),
-        options: vec!["CFG_CC_OPT_LEVEL=2".into(), "CFG_TEE_CORE_DEBUG=n".into()],
+        options: vec!["CFG_CC_OPT_LEVEL=2".into()],
     })
 }
 
