@@ -4,6 +4,7 @@
 //! TA, so memory safety rests only on the pointers and lengths given here.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use sys::TEE_OperationMode::{TEE_MODE_DECRYPT, TEE_MODE_DIGEST, TEE_MODE_ENCRYPT};
 use teasel_descriptor::command::Tag;
@@ -13,6 +14,9 @@ use teasel_ta_logic::platform::{CipherOperation, Data, DigestOperation, GcmOpera
 
 use crate::object::{Attribute, Object};
 use crate::{address, outcome, sys};
+
+/// Bytes of ciphertext that are set aside at a time, to decrypt in place.
+const BOUNCE_LEN: usize = 4096;
 
 /// A `TEE_OperationHandle`.
 pub struct Operation {
@@ -175,9 +179,22 @@ impl GcmOperation for Operation {
     }
 
     fn update(&mut self, mut data: Data) {
-        let (from, to, mut len) = ends(&mut data);
-        // SAFETY: the data's ends are good for `len`.
-        done(unsafe { sys::TEE_AEUpdate(self.handle, from, len, to, &mut len) });
+        let (from, to, len) = ends(&mut data);
+        if self.kind.mode != TEE_MODE_DECRYPT as u32 || from != to.cast_const() {
+            // SAFETY: the data's ends are good for `len`.
+            return done(unsafe { sys::TEE_AEUpdate(self.handle, from, len, to, &mut { len }) });
+        }
+        // With Armv8's AES instructions, OP-TEE 4.5 hashes some blocks after it has decrypted them.
+        let mut ciphertext = MaybeUninit::<[u8; BOUNCE_LEN]>::uninit();
+        for at in (0..len).step_by(BOUNCE_LEN) {
+            let (copy, mut len) = (ciphertext.as_mut_ptr().cast(), BOUNCE_LEN.min(len - at));
+            // SAFETY: the data has `len` bytes from `at`, and the copy is filled before it is read.
+            unsafe {
+                let piece = to.byte_add(at);
+                sys::TEE_MemMove(copy, piece, len);
+                done(sys::TEE_AEUpdate(self.handle, copy, len, piece, &mut len));
+            }
+        }
     }
 
     fn make_tag(&mut self, mut last: Data) -> Tag {
@@ -200,6 +217,10 @@ impl GcmOperation for Operation {
 
     fn check_tag(&mut self, mut last: Data, tag: &[u8]) -> bool {
         let (from, to, mut len) = ends(&mut last);
+        if from == to.cast_const() && len > 0 {
+            GcmOperation::update(self, last);
+            len = 0;
+        }
         // SAFETY: the data's ends are good for `len`, and the tag is only read.
         let code = unsafe {
             sys::TEE_AEDecryptFinal(

@@ -23,7 +23,8 @@ set_up_place() {
         base_path=$host:$SUITE/bin:$PATH
     else
         local libraries=(/usr/lib/*-linux-*)
-        export WITNESS_LIBRARY=libteec.so.1 CONFIGS=/etc/teasel
+        local clients=("${libraries[0]}"/libteec.so.?)
+        export WITNESS_LIBRARY=${clients[0]##*/} CONFIGS=/etc/teasel
         export ENGINE_MODULE=${libraries[0]}/engines-1.1/teasel.so
         export PROVIDER_MODULE=${libraries[0]}/ossl-modules/teasel.so
         export OPENSSL_1_1=/usr/bin/openssl OPENSSL_3=/usr/bin/openssl3

@@ -72,8 +72,9 @@ pub const SOAK: Table = Table(&[
 /// Debian's firmware is as slow as our stock one.
 #[rustfmt::skip]
 pub const ARM64: Table = Table(&[
-    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas::"),
+    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting"),
     ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
+    ("cores-arm64", Conformance(Stock), "--board qemu-arm64 -- threads rewriting"),
 ]);
 
 impl Table {

@@ -4,4 +4,4 @@
 #![no_main]
 
 // The heap holds the index of a full store, the cache, a value and the largest shard.
-teasel_ta_optee::trusted_application!(Vault, VaultTa, heap_kib: 2048, stack_kib: 16);
+teasel_ta_optee::trusted_application!(Vault, VaultTa, heap_kib: 2048, stack_kib: 20);
