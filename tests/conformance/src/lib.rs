@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `TEASEL_CONFORMANCE_LIBRARY` | The client library of another backend to test |
 //! | `TEASEL_SEED` | A number that changes all random lengths, splits and contents |
-//! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as RSA takes 8 s there |
+//! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as each takes seconds there |
 
 mod backend;
 mod core_heap;

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 
 use super::Arguments;
 use crate::product::signing::published_keys;
-use crate::{checkout, host};
+use crate::{checkout, files, host};
 
 /// Checks `--ta-key`, and writes its public half to a file in `scratch`.
 pub fn check(arguments: &Arguments, scratch: &Path) -> Result<Option<PathBuf>> {
@@ -35,7 +35,7 @@ pub fn check(arguments: &Arguments, scratch: &Path) -> Result<Option<PathBuf>> {
     );
 
     if arguments.production {
-        let mut published = vec![checkout("crates/cli/src/doctor/optee-development-key.pem")];
+        let mut published = files::walk(&checkout("crates/cli/src/doctor/published-keys"))?;
         for directory in [&arguments.dev_kit, &arguments.optee_src]
             .into_iter()
             .flatten()

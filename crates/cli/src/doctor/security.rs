@@ -12,8 +12,11 @@ use super::chain::{Backend, TA_DIRECTORY};
 use super::report::{Finding, Report};
 
 const DEVELOPMENT_MARK: &str = "/etc/teasel/development-image";
-/// The public half of `keys/default.pem` in OP-TEE's source.
-const DEVELOPMENT_KEY: &str = include_str!("optee-development-key.pem");
+/// The public half of `keys/default.pem` in the source of OP-TEE 4.5, and of 4.10.
+const DEVELOPMENT_KEYS: [&str; 2] = [
+    include_str!("published-keys/rsa2048.pem"),
+    include_str!("published-keys/rsa4096.pem"),
+];
 
 /// OP-TEE's signed header: magic, type, size and algorithm, then the lengths of what follows.
 const HEADER_MAGIC: &[u8] = b"HSTO";
@@ -23,8 +26,6 @@ const HEADER_LEN: usize = 20;
 enum Signer {
     Other,
     Unreadable,
-    /// Older releases of OP-TEE publish a key of this size, which is not compared.
-    Rsa2048,
     Development,
 }
 
@@ -53,10 +54,6 @@ fn signing_key() -> Finding {
             "TAs are signed with OP-TEE's public development key, so anyone can sign a TA that reads the stored keys",
             own_key,
         ),
-        Some(Signer::Rsa2048) => Finding::warning(
-            "TAs are signed with a 2048-bit key, which may be the public development key of an older OP-TEE",
-            format!("unless you know that it is yours, {own_key}"),
-        ),
         Some(Signer::Other) => Finding::ok("not OP-TEE's public development key"),
         _ => Finding::skipped(format!("not every TA can be read in {TA_DIRECTORY}")),
     }
@@ -73,13 +70,16 @@ fn signer(ta: Ta) -> Option<Signer> {
         .get(..length(18))
         .filter(|_| header.starts_with(HEADER_MAGIC))?;
 
-    let key = rsa::PublicKey::from_pkcs1_pem(DEVELOPMENT_KEY).ok()?;
-    let verdict = key
-        .pss_verify_prehash::<Sha256>(digest, signature)
-        .or_else(|_| key.pkcs1v15_verify_prehash::<Sha256>(digest, signature));
-    Some(match (verdict, signature.len()) {
-        (Ok(()), _) => Signer::Development,
-        (Err(_), 256) => Signer::Rsa2048,
-        (Err(_), _) => Signer::Other,
+    let has_signed = |pem| {
+        rsa::PublicKey::from_pkcs1_pem(pem).is_ok_and(|key| {
+            key.pss_verify_prehash::<Sha256>(digest, signature).is_ok()
+                || key
+                    .pkcs1v15_verify_prehash::<Sha256>(digest, signature)
+                    .is_ok()
+        })
+    };
+    Some(match DEVELOPMENT_KEYS.into_iter().any(has_signed) {
+        true => Signer::Development,
+        false => Signer::Other,
     })
 }

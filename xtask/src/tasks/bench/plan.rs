@@ -60,7 +60,7 @@ impl Setup {
         }
     }
 
-    /// Stock firmware takes seconds for each RSA operation, so it has fewer routes.
+    /// Stock firmware takes seconds for each signature, so it has fewer routes.
     pub fn rows(self, full: bool) -> Vec<Row> {
         let mut rows = Vec::new();
         let mut add = |operations: &'static str, routes: &'static str, sizes: &[u64]| {

@@ -35,13 +35,14 @@ pub fn tables(results: &Results) -> Vec<Table> {
 }
 
 impl Table {
-    /// Replaces the lines between `<!-- NAME -->` and the next blank line.
+    /// Replaces the table, if any, that follows `<!-- NAME -->`.
     pub fn splice_into(&self, page: &str) -> Result<String> {
         let marker = format!("<!-- {} -->\n", self.name);
         let (before, rest) = page
             .split_once(&marker)
             .with_context(|| format!("the page lacks {marker}"))?;
-        let after = rest.find("\n\n").map_or("", |end| &rest[end + 1..]);
+        let lines = rest.split_inclusive('\n');
+        let after: String = lines.skip_while(|line| line.starts_with('|')).collect();
         Ok(format!("{before}{marker}{}{after}", self.text))
     }
 
@@ -212,6 +213,8 @@ mod tests {
             page,
             "Text.\n\n<!-- sizes -->\n| A | B |\n|---|---:|\n\nMore.\n"
         );
+        let first = table.splice_into("Text.\n\n<!-- sizes -->\n\nMore.\n")?;
+        assert_eq!(first, page);
         assert!(table.splice_into("Text.\n").is_err());
         Ok(())
     }
