@@ -30,7 +30,7 @@ mod toolchain;
 use std::path::{Path, PathBuf};
 
 pub use board::{Board, Options, Output, SerialConsole};
-pub use firmware::Firmware;
+pub use firmware::{Firmware, optee_source};
 pub use rootfs::debian_root;
 pub use target::{Machine, Target};
 

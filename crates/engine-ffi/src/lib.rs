@@ -1,6 +1,6 @@
 //! The OpenSSL 1.1.1 engine `teasel`.
 //!
-//! Every callback converts its arguments and calls `teasel-frontend` inside [`error::guard`].
+//! Every callback converts its arguments and calls `teasel-frontend` inside `error::guard`.
 //! Unless a comment says more, callbacks rely on OpenSSL's contract for them: objects are live,
 //! buffers have the stated lengths, and a context is used by one thread at a time.
 //!

@@ -5,7 +5,7 @@ use std::{fmt, thread};
 use optee_teec_sys as gp;
 
 use crate::backend::Backend;
-use crate::sys::{Placements, RawSession, fork};
+use crate::sys::{Context, Placements, RawSession, fork};
 use crate::{Error, ErrorKind, ErrorOrigin, Fault, Result, Ta};
 
 /// A session with a TA, for use with a [`Transfer`](crate::Transfer). It closes when dropped.
@@ -80,7 +80,7 @@ impl Session {
         let context = backend.context()?;
         backend.supplicant.require(&context)?;
         let raw = wait_for_room(|| RawSession::open(&context, uuid, login, params))
-            .map_err(|error| explain_failed_load(error, uuid))?;
+            .map_err(|error| explain_failed_load(error, uuid, &context))?;
         backend.counters.sessions.add_one();
         Ok(Session {
             backend: Arc::clone(backend),
@@ -130,7 +130,18 @@ fn wait_for_room<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     attempt()
 }
 
-fn explain_failed_load(error: Error, uuid: u128) -> Error {
+/// Whether a load failed with `code` because of secure storage, where OP-TEE looks for every TA
+/// and its version. A store that fails authentication gives the code of a badly signed TA, but
+/// gives it for a TA that does not exist too.
+fn store_is_damaged(code: u32, context: &Arc<Context>) -> bool {
+    const NO_SUCH_TA: u128 = u128::MAX;
+    let probe = || RawSession::open(context, NO_SUCH_TA, Login::Public, &mut Param::none());
+    code == Fault::StoreDamaged.gp_code()
+        || code == gp::TEEC_ERROR_SECURITY
+            && probe().is_err_and(|error| error.code_below_ta() == Some(code))
+}
+
+fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>) -> Error {
     let known = Ta::ALL.iter().find(|ta| ta.uuid_bits() == uuid);
     let ta = known.map_or_else(
         || format!("the TA {uuid:032x}"),
@@ -149,14 +160,13 @@ fn explain_failed_load(error: Error, uuid: u128) -> Error {
             ErrorKind::TaMissing,
             format!("{ta} is missing; install it in /lib/optee_armtz"),
         ),
+        Some(code) if store_is_damaged(code, context) => error.explained(
+            ErrorKind::Refused(Fault::StoreDamaged),
+            format!("OP-TEE cannot load {ta}: {}", Fault::StoreDamaged),
+        ),
         Some(gp::TEEC_ERROR_SECURITY | gp::TEEC_ERROR_BAD_FORMAT) => error.explained(
             ErrorKind::TaRejected,
             format!("OP-TEE rejected {ta}; install one built and signed for this firmware"),
-        ),
-        // OP-TEE looks up each TA's version in secure storage.
-        Some(code) if code == Fault::StoreDamaged.gp_code() => error.explained(
-            ErrorKind::Refused(Fault::StoreDamaged),
-            format!("OP-TEE cannot load {ta}: {}", Fault::StoreDamaged),
         ),
         _ => error,
     }

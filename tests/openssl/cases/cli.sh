@@ -163,7 +163,7 @@ case_imports_what_this_openssl_encrypts() {
 }
 
 # This pins the board's store to a sender, so it can run only once in a boot.
-case_fleet_guide() { # engine board quick
+case_fleet_guide() { # engine board quick slow
     local purpose
     afterwards manage key delete identity --yes
     afterwards manage key delete web --yes

@@ -13,9 +13,12 @@ tls_listener() {
     printf '%s\n' "listener $1 127.0.0.1" "cafile $CA" "certfile $2" "keyfile $3"
 }
 
-# Prints the topics of the retained messages, once there are this many.
-topics() {
-    native mosquitto_sub -h 127.0.0.1 -p "$1" -t 'reading/#' -F %t -C "$2" -W 180 | sort | xargs
+# holds PORT TOPIC...: waits for the reading under each. A bridge may deliver one twice.
+holds() {
+    local topic
+    for topic in "${@:2}"; do
+        [[ $(native mosquitto_sub -h 127.0.0.1 -p "$1" -t "$topic" -C 1 -W 180) == 42 ]]
+    done
 }
 
 case_broker() { # board setups +rsa2048 +p256
@@ -31,7 +34,7 @@ case_broker() { # board setups +rsa2048 +p256
                 -q 1 -r -t "reading/$key/$version" -m 42
         done
     done
-    [[ $(topics 1883 4) == "$(echo reading/{p256,rsa2048}/1.{2,3})" ]]
+    holds 1883 reading/{p256,rsa2048}/1.{2,3}
 }
 
 bridges() {
@@ -50,7 +53,7 @@ relay() {
     broker ours 1880 < <(bridges)
     native mosquitto_pub -h 127.0.0.1 -p 1880 -q 1 -r -t reading/meter -m 42
     for version in "${TLS_VERSIONS[@]}"; do
-        [[ $(topics "188${version#1.}" 2) == "$(echo reading/{p256,rsa2048}/meter)" ]]
+        holds "188${version#1.}" reading/{p256,rsa2048}/meter
     done
 }
 

@@ -7,7 +7,7 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::emulator::{self, Emulator, escape};
 use super::{BOOT_DEADLINE, Options};
@@ -19,6 +19,10 @@ const U_BOOT_ADDRESS: &str = "0x87800000";
 const DATA_ABORT_VECTOR: usize = 0x10;
 /// `subs pc, lr, #4`: go on after the instruction that aborted.
 const SKIP: u32 = 0xe25e_f004;
+/// In U-Boot's environment: boot at once, or stop at the prompt.
+const BOOT_DELAYS: [&[u8]; 2] = [b"bootdelay=-2", b"bootdelay=-1"];
+/// Sets the clock and status bits that a real SD controller keeps across a reset, and QEMU's loses.
+const START_SD_CONTROLLER: &str = "mw.l 30b4002c e10ff; mw.l 30b40034 117f000b";
 
 /// The serial console of a board that runs from an SD card. Dropping it cuts the power.
 pub struct SerialConsole {
@@ -28,11 +32,16 @@ pub struct SerialConsole {
 
 impl SerialConsole {
     /// Does the work of the boot ROM, which QEMU lacks. QEMU also lacks some registers that U-Boot
-    /// sets up, so the copy in memory is made to ignore data aborts.
+    /// sets up, so the copy in memory is made to ignore data aborts, and to pause before it boots.
     pub fn boot(card: &Path) -> Result<Self> {
         let mut u_boot = vec![0; usize::try_from(U_BOOT.end - U_BOOT.start)?];
         File::open(card)?.read_exact_at(&mut u_boot, U_BOOT.start)?;
         u_boot[DATA_ABORT_VECTOR..][..4].copy_from_slice(&SKIP.to_le_bytes());
+        let [at_once, at_prompt] = BOOT_DELAYS;
+        let delay = (u_boot.windows(at_once.len()))
+            .position(|text| text == at_once)
+            .context("the card holds no U-Boot that boots at once")?;
+        u_boot[delay..][..at_prompt.len()].copy_from_slice(at_prompt);
         let scratch = tempfile::tempdir()?;
         let loaded = scratch.path().join("u-boot");
         fs::write(&loaded, u_boot)?;
@@ -40,6 +49,8 @@ impl SerialConsole {
         let options = Options::default();
         let mut qemu = emulator::command("qemu-system-arm", &options)?;
         qemu.args(["-machine", "mcimx7d-sabre", "-serial", "chardev:agent"]);
+        // QEMU's watchdog fires when U-Boot merely chooses its output pin.
+        qemu.args(["-action", "watchdog=none"]);
         let loader = format!(
             "loader,force-raw=on,cpu-num=0,addr={U_BOOT_ADDRESS},file={}",
             escape(&loaded)?
@@ -50,10 +61,14 @@ impl SerialConsole {
             &format!("if=sd,format=raw,file={}", escape(card)?),
         ]);
         let (emulator, line) = Emulator::start(qemu, scratch.path(), &options, false)?;
-        Ok(Self {
+        let mut console = Self {
             line,
             _emulator: emulator,
-        })
+        };
+        console.expect("U-Boot 20")?;
+        console.expect("=> ")?;
+        console.type_line(&format!("{START_SD_CONTROLLER}; run bootcmd"))?;
+        Ok(console)
     }
 
     /// Reads up to and including `text`.

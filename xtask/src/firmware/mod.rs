@@ -95,6 +95,11 @@ pub fn dev_kit(target: &Target) -> Result<PathBuf> {
     }
 }
 
+/// The untouched OP-TEE OS tree that the emulated i.MX7's firmware is built from.
+pub fn optee_source() -> Result<PathBuf> {
+    Ok(source::tree(None)?.join("tree"))
+}
+
 /// OP-TEE's own PKCS#11 TA for the i.MX7, which the benchmarks compare with.
 pub fn pkcs11_ta() -> Result<PathBuf> {
     Ok(stock()?.join(PKCS11_TA))

@@ -13,7 +13,8 @@ use crate::step::{self, Step};
 use crate::{Target, apt, checkout, files, host, kernel, rootfs};
 
 const OPTEE_ADDRESS: &str = "0xbe000000";
-const CONSOLE_SHELL: &str = "ttymxc0::respawn:/bin/bash --login\n";
+const CONSOLE_SHELL: &str = "ttymxc0::wait:/bin/cat /etc/teasel/development-image\n\
+                             ttymxc0::respawn:/bin/bash --login\n";
 
 /// Writes `sdcard.img`, and the files of its boot partition, to `out`.
 pub fn write(
@@ -104,10 +105,6 @@ fn furnish(step: &Step, root: &Path, packages: &[PathBuf], production: bool) -> 
     if !production {
         let inittab = root.join("etc/inittab");
         fs::write(&inittab, fs::read_to_string(&inittab)? + CONSOLE_SHELL)?;
-        fs::write(
-            root.join("root/.profile"),
-            "cat /etc/teasel/development-image\n",
-        )?;
     }
     Ok(())
 }

@@ -76,7 +76,9 @@ pub fn unreadable(error: &Error) -> Finding {
     Finding::failed(detail, fix)
 }
 
+/// Even a new device has one object: OP-TEE's list of the TAs' versions.
 fn holds_objects(directory: &str) -> bool {
-    let mut entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    entries.any(|entry| entry.file_name().to_string_lossy().parse::<u32>().is_ok())
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let objects = entries.filter(|it| it.file_name().to_string_lossy().parse::<u32>().is_ok());
+    objects.count() > 1
 }

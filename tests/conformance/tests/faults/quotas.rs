@@ -64,6 +64,6 @@ fn an_owner_may_store_8_mib_of_secrets() {
             .unwrap()
     });
 
-    tee.put_secret(&full[0], &value[1..], None).unwrap();
+    tee.put_secret(&full[0], &value[1..], ownership).unwrap();
     tee.put_secret(&names.secret(), b"1", ownership).unwrap();
 }

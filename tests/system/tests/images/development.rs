@@ -33,7 +33,7 @@ fn the_card_keeps_a_key(device: &Device) -> Result<()> {
     let mut keys = Vec::new();
     for command in ["teasel key create k --type p256", "teasel doctor"] {
         let mut console = SerialConsole::boot(&device.path("image/sdcard.img"))?;
-        for stage in ["U-Boot 20", "OP-TEE version", "DEVELOPMENT", "# "] {
+        for stage in ["Starting kernel", "OP-TEE version", "DEVELOPMENT", "# "] {
             console.expect(stage)?;
         }
         console.type_line(&format!(

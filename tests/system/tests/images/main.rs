@@ -2,6 +2,7 @@
 
 mod development;
 mod production;
+mod vendor;
 
 use std::path::Path;
 use std::process::{Command, Output};

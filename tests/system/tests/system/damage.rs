@@ -77,3 +77,16 @@ fn an_unreadable_store_is_not_taken_for_an_empty_one_or_replaced() -> Result<()>
     board.check("cp /data/intact /data/tee/dirf.db")?;
     store::check_signs(&mut board.reboot()?, "key", &key)
 }
+
+#[test]
+fn a_lost_index_is_told_from_a_new_device() -> Result<()> {
+    let device = Device::new()?;
+    let mut board = device.boot()?;
+    let said = board.check("teasel doctor")?;
+    assert!(!said.contains("storage-files"), "{said}");
+    store::create(&mut board, "key", "p256")?;
+    board.check("rm /data/tee/dirf.db")?;
+    let said = board.reboot()?.check("teasel doctor")?;
+    assert!(said.contains("index OP-TEE has lost"), "{said}");
+    Ok(())
+}
