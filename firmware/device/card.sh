@@ -11,4 +11,5 @@ printf '%s\n' 'start=4MiB, size=28MiB, bootable' 'start=32MiB' | sfdisk --quiet 
 # The boot ROM looks 1 KiB into the card.
 dd if="$u_boot" of="$card" bs=1k seek=1 conv=notrunc status=none
 mkfs.ext2 -q -F -b 4096 -L boot -d "$boot" -E offset=$((4 << 20)),nodiscard "$card" 28M
-mkfs.ext4 -q -F -b 4096 -L root -d "$root" -E offset=$((32 << 20)),nodiscard "$card" 480M
+# Linux 6.1 cannot mount a journal with checksums whose last block a power cut left half written.
+mkfs.ext4 -q -F -O ^metadata_csum -b 4096 -L root -d "$root" -E offset=$((32 << 20)),nodiscard "$card" 480M

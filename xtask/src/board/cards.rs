@@ -136,6 +136,8 @@ fn format_disk(disk: &Path) -> Result<()> {
         step.run(
             Command::new("/sbin/mkfs.ext4")
                 .args(["-b", "4096", "-m", "0", "-E", "assume_storage_prezeroed=1"])
+                // Linux 6.1 cannot mount a journal with checksums whose last block was cut short.
+                .args(["-O", "^metadata_csum"])
                 .arg(draft.path()),
         )
     })?;

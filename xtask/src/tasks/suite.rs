@@ -37,8 +37,8 @@ pub struct Arguments {
     /// Run only the cases with this tag.
     #[arg(long, value_name = "TAG")]
     only: Option<String>,
-    /// Leave out the cases with this tag.
-    #[arg(long, value_name = "TAG")]
+    /// Leave out the cases with any of these tags, which commas separate.
+    #[arg(long, value_name = "TAGS")]
     without: Option<String>,
     /// Chooses the random lengths, splits and data.
     #[arg(long, default_value_t = 1)]

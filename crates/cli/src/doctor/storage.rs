@@ -76,9 +76,9 @@ pub fn unreadable(error: &Error) -> Finding {
     Finding::failed(detail, fix)
 }
 
-/// Even a new device has one object: OP-TEE's list of the TAs' versions.
+/// Even a new device has two objects: OP-TEE's lists of installed TAs and of their versions.
 fn holds_objects(directory: &str) -> bool {
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     let objects = entries.filter(|it| it.file_name().to_string_lossy().parse::<u32>().is_ok());
-    objects.count() > 1
+    objects.count() > 2
 }
