@@ -8,6 +8,11 @@ export ARCH=arm CROSS_COMPILE=arm-linux-gnueabihf-
 export KBUILD_BUILD_USER=teasel KBUILD_BUILD_HOST=teasel
 cd "$source"
 
+# Interrupt at the first byte received, so that the UART's ageing timer never runs. QEMU leaves the
+# interrupt raised if that timer fires while the driver empties the FIFO, and the board hangs.
+sed -i 's/^#define RXTL_DEFAULT .*/#define RXTL_DEFAULT 1/' drivers/tty/serial/imx.c
+grep -qx '#define RXTL_DEFAULT 1' drivers/tty/serial/imx.c
+
 make KCONFIG_ALLCONFIG="$fragment" allnoconfig
 if grep '^CONFIG_' "$fragment" | grep -vxFf .config; then
     echo "Kconfig dropped the options above" >&2

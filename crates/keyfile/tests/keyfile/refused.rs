@@ -118,6 +118,26 @@ fn a_costly_derivation_is_not_started() {
 }
 
 #[test]
+fn impossible_scrypt_parameters() {
+    let options = "-scrypt -scrypt_N 64 -scrypt_r 2 -scrypt_p 1";
+    let file = encrypt(
+        &format!("pkcs8 -topk8 -outform DER {options}"),
+        &ec_key("P-256"),
+    );
+    let encode = |numbers: [u8; 3]| numbers.map(|number| [2, 1, number]).concat();
+    let changed = |numbers| replace(file.clone(), &encode([64, 2, 1]), &encode(numbers));
+    for numbers in [[0, 2, 1], [3, 2, 1]] {
+        assert!(matches!(cause(&changed(numbers)), Error::Damaged(_)));
+    }
+    for numbers in [[64, 0, 1], [64, 2, 0]] {
+        assert!(matches!(
+            cause(&changed(numbers)),
+            Error::OtherEncryption(_)
+        ));
+    }
+}
+
+#[test]
 fn halves_of_different_keys() {
     let [mut key, other] = ["P-256"; 2].map(|curve| openssl("ec -outform DER", &ec_key(curve)));
     let point = key.len() - 65;

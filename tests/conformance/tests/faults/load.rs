@@ -108,6 +108,8 @@ fn a_killed_client_leaves_nothing_behind() {
         let (mut ready, mut say_ready) = io::pipe().unwrap();
         let key = &key;
         let child = Child::fork(move || {
+            // Load every TA first: tee-supplicant exits if the client that it is serving dies.
+            check_all(key, &mut Data::new(140));
             let mut stream = Digest::hmac(key.tee(), Hash::Sha1, key.into());
             stream.update(&[1; LONG]).unwrap();
             say_ready.write_all(&[0]).unwrap();

@@ -116,11 +116,8 @@ fn without_a_command_there_is_a_shell() -> Result<()> {
         .spawn()?;
     let mut screen = BufReader::new(shell.stdout.take().expect("piped"));
     screen.skip_until(b'#')?;
-    // As a person would, type again if the serial line drops a character.
     let mut keyboard = shell.stdin.take().expect("piped");
-    while shell.try_wait()?.is_none() && keyboard.write_all(b"test -t 0 && exit 7\n").is_ok() {
-        thread::sleep(Duration::from_secs(1));
-    }
+    keyboard.write_all(b"test -t 0 && exit 7\n")?;
     assert_eq!(shell.wait()?.code(), Some(7));
     Ok(())
 }
