@@ -19,7 +19,7 @@ const RUN_FAILED: u8 = 125;
 enum Task {
     /// Set everything up, boot the board, and show Teasel at work.
     Demo,
-    /// Set everything up, and run every test, on the host and on the board.
+    /// Set everything up, and run the tests, on the host and on the board.
     Test(tasks::test::Arguments),
     /// Run the OpenSSL suite against the engine and the provider.
     Suite(tasks::suite::Arguments),

@@ -1,6 +1,6 @@
 //! Key files: the ones that people have, and the ones that stand in for a stored key.
 //!
-//! - [`reference`] writes files for the engine, and [`provider`] reads and writes the provider's.
+//! - [`mod@reference`] writes files for the engine, and [`provider`] reads and writes the provider's.
 //!   Neither kind holds a secret.
 //! - [`import`] reads a private key from PKCS#8, PKCS#1 or SEC1, or a raw symmetric key.
 //! - [`certificates`] and [`public_key`] read the public files that go with them.

@@ -1,6 +1,6 @@
 //! Reference files for the engine: ordinary PKCS#8 with a real public half and no secret.
 //!
-//! A [marker](teasel_descriptor::marker) takes the place of an EC key's scalar or an RSA key's
+//! A [marker] takes the place of an EC key's scalar or an RSA key's
 //! private exponent.
 
 use const_oid::db::rfc5912::ID_EC_PUBLIC_KEY;

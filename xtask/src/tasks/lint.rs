@@ -87,7 +87,7 @@ fn checks() -> Result<Vec<(String, Command)>> {
     add(
         "rustdoc",
         rustdoc,
-        "doc --workspace --lib --no-deps --all-features",
+        "doc --keep-going --workspace --lib --no-deps --all-features",
     );
     Ok(checks)
 }

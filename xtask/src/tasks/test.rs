@@ -1,4 +1,4 @@
-//! `cargo xtask test`: every suite, each a process of its own, two at a time.
+//! `cargo xtask test`: the suites, each a process of its own, two at a time.
 
 use std::fs::{self, File};
 use std::sync::Mutex;

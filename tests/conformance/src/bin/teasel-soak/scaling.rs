@@ -40,7 +40,7 @@ pub fn report(tee: &Tee) {
     });
     rows(
         ["Create keys", "Open keys", "List keys", "Delete keys"],
-        100,
+        10,
         |count| {
             let names = Names::new(tee);
             let all: Vec<_> = (0..count).map(|_| names.key()).collect();
@@ -62,7 +62,7 @@ pub fn report(tee: &Tee) {
             "List secrets",
             "Delete secrets",
         ],
-        200,
+        20,
         |count| {
             let names = Names::new(tee);
             let all: Vec<_> = (0..count).map(|_| names.secret()).collect();
