@@ -79,14 +79,14 @@ fn pbes2(parameters: AnyRef<'_>, data: &[u8], password: Option<&[u8]>) -> Result
     let parameters = pbes2::Parameters::try_from(parameters).map_err(|_| other())?;
     match &parameters.kdf {
         Kdf::Pbkdf2(kdf) if kdf.iteration_count > ITERATIONS => return Err(TOO_MANY_ITERATIONS),
-        // pkcs5 panics on an N of zero.
-        Kdf::Scrypt(kdf) if !kdf.cost_parameter.is_power_of_two() => {
-            return Err(Error::Damaged("scrypt's N is not a power of two"));
-        }
         Kdf::Scrypt(kdf) => {
             let factors = [kdf.block_size, kdf.parallelization].map(u128::from);
             if u128::from(kdf.cost_parameter) * factors[0] * factors[1] > SCRYPT_COST {
                 return Err(Error::CostlyDerivation("scrypt with N * r * p above 2^20"));
+            }
+            // pkcs5 panics on an N of zero.
+            if !kdf.cost_parameter.is_power_of_two() {
+                return Err(Error::Damaged("scrypt's N is not a power of two"));
             }
         }
         _ => {}
