@@ -273,7 +273,8 @@ fn an_ed25519_signature_is_of_one_version_of_a_changing_message() {
     let (_turn, tee) = (turn(), connect(TransferMode::Copy));
     let key = gp_transport::PrivateKey::raw(&tee, keys::PRIVATE[3]).unwrap();
     // After heavy load, stock firmware's heap has no room for the longest message.
-    let version = |byte| [vec![0; limits::ED25519_MESSAGE_LEN / 4], vec![byte]].concat();
+    let len = limits::ED25519_MESSAGE_LEN / if is_stock() { 4 } else { 1 };
+    let version = |byte| [vec![0; len - 1], vec![byte]].concat();
     let honest = [0, 1].map(|byte| key.sign(Scheme::Ed25519, &version(byte)).unwrap());
     let message: Vec<AtomicU8> = version(0).into_iter().map(AtomicU8::new).collect();
     thread::scope(|scope| {

@@ -9,7 +9,7 @@ use crate::{shell, try_image};
 
 const WARNING: &str = "does not take the tuned firmware's patch";
 
-/// Builds the tree `optee` after `change`, and returns xtask's messages and the core's options.
+/// Builds the tree `optee` after `change`, and returns xtask's messages and the image's manifest.
 fn build(here: &Path, change: &str) -> Result<(String, String)> {
     symlink(xtask::optee_source()?, here.join("original"))?;
     let sums = "find optee -type f | sort | xargs cat | sha256sum";

@@ -1,8 +1,7 @@
 //! Runs 100,000 mixed operations (or as many as the argument says), each checked against OpenSSL,
-//! and fails if memory grows in either world. Then it measures costs at ten times the usual sizes.
+//! and fails if memory grows in either world.
 
 mod mix;
-mod scaling;
 
 use std::process::ExitCode;
 use std::{env, fs};
@@ -48,9 +47,6 @@ fn main() -> ExitCode {
         );
         reading
     });
-    drop(mix);
-    println!();
-    scaling::report(&tees[0]);
 
     // Caches fill during the first rounds.
     let (early, late) = readings.split_at(3);

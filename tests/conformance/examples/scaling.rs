@@ -1,13 +1,14 @@
-//! What a unit of work costs at a usual size, and at ten times that size.
+//! What a unit of work costs at a usual size, and at ten times that size. Where cost is linear, the
+//! ratio is near 1. Run it on the emulated board with `--icount`: docs/reliability.md has the commands.
 
 use std::io;
 use std::time::{Duration, Instant};
 
-use gp_transport::{Cipher, Digest, Direction, Gcm, Hash, KeyType, Mode, Rules, Secret, Tee};
-use teasel_conformance::Names;
+use gp_transport::{Cipher, Digest, Direction, Gcm, Hash, KeyType, Mode, Rules, Secret};
+use teasel_conformance::{Names, tee};
 
-/// Prints a table. Where cost is linear, the ratio is near 1.
-pub fn report(tee: &Tee) {
+fn main() {
+    let tee = &tee();
     println!("| Work | Usual size | µs a unit | At ten times | Ratio |");
     println!("|---|--:|--:|--:|--:|");
     let data = |kib: usize| vec![0; kib * 1024];
@@ -40,7 +41,7 @@ pub fn report(tee: &Tee) {
     });
     rows(
         ["Create keys", "Open keys", "List keys", "Delete keys"],
-        10,
+        100,
         |count| {
             let names = Names::new(tee);
             let all: Vec<_> = (0..count).map(|_| names.key()).collect();
@@ -62,7 +63,7 @@ pub fn report(tee: &Tee) {
             "List secrets",
             "Delete secrets",
         ],
-        20,
+        200,
         |count| {
             let names = Names::new(tee);
             let all: Vec<_> = (0..count).map(|_| names.secret()).collect();
