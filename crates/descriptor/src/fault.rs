@@ -86,6 +86,7 @@ faults! {
     31 BadDestination ACCESS_DENIED "the destination is not an AES key that the source key allows",
     32 Internal GENERIC "the TEE's cryptography failed unexpectedly",
     33 TooSmallToOnlySign BAD_PARAMETERS "an RSA key that may only sign needs 2048 bits; a smaller one could be made to decrypt",
+    34 NotCached STORAGE_NOT_AVAILABLE "the request needs secure storage, and was to be served from memory",
 }
 
 impl fmt::Display for Fault {

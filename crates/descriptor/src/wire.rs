@@ -17,7 +17,7 @@
 //!
 //! | Parameter | Type | In | Out |
 //! |---|---|---|---|
-//! | 0 | value in/out | `a`: [`VERSION`]; `b`: request length | `a`: the TA's version; `b`: reply length, or the [`Fault`] number on failure |
+//! | 0 | value in/out | `a`: [`VERSION`]; `b`: request length, and [`CACHE_ONLY`] | `a`: the TA's version; `b`: reply length, or the [`Fault`] number on failure |
 //! | 1 | memref in/out | The encoded request | The encoded reply; the rest of the request is zeroed |
 //! | 2 | none, memref in or memref in/out | Bulk input; none if empty | Bulk output, if in/out |
 //! | 3 | none or memref out | | Bulk output, exactly as long as the input |
@@ -32,6 +32,10 @@ use crate::Fault;
 
 /// The protocol version. Both sides must have the same one.
 pub const VERSION: u32 = 1;
+
+/// Added to the request length, it has the TA fail with [`Fault::NotCached`] rather than use secure
+/// storage. Such a call never waits for Linux, and can be repeated.
+pub const CACHE_ONLY: u32 = 1 << 31;
 
 /// Bytes of entropy that a client brings to each session.
 pub const ENTROPY_LEN: usize = 32;

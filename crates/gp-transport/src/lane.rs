@@ -1,13 +1,14 @@
 //! A lane carries one call at a time to a TA: a session, a transfer, and room for the message.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use teasel_descriptor::command::{Command, CommandId};
 use teasel_descriptor::{RELEASE, limits, wire};
 
 use crate::backend::Backend;
 use crate::bulk::Bulk;
-use crate::sys::{Seat, os};
+use crate::sys::{Seat, fork, os};
 use crate::wiped::{Wiped, wipe};
 use crate::{
     Error, ErrorKind, ErrorOrigin, Fault, Flow, Login, Param, Result, Session, Ta, Transfer,
@@ -186,21 +187,43 @@ impl Lane {
         Session::open(&self.backend, ta.uuid_bits(), login, &mut params)
     }
 
-    /// One round trip. Returns the length of the reply, which is in `message`.
+    /// Returns the length of the reply, which is in `message`. A helper is dear next to a command
+    /// that the TA can serve from memory, so that is tried first.
     fn exchange(
         &mut self,
         session: &mut Session,
         request: &Request<'_>,
         bulk: &mut Bulk<'_>,
     ) -> Result<usize> {
-        if self.serving.is_single_instance() {
-            // Any of their commands may have to read storage.
-            session.require_usable()?;
-            self.backend.supplicant.require(&session.raw.context)?;
+        let changes_store = request.id.changes_store();
+        if !changes_store {
+            match self.round_trip(session, request, bulk) {
+                Err(error) if error.kind() == ErrorKind::Refused(Fault::NotCached) => {}
+                settled => return settled,
+            }
         }
+        let _hold = fork::hold_off();
+        session.require_usable()?;
+        let (backend, context) = (Arc::clone(&self.backend), Arc::clone(&session.raw.context));
+        let repeatable = !changes_store && !matches!(bulk, Bulk::InPlace(_));
+        backend.supplicant.attend(&context, repeatable, |helper| {
+            session.helper = Some(helper);
+            let outcome = self.round_trip(session, request, bulk);
+            session.helper = None;
+            outcome
+        })
+    }
+
+    fn round_trip(
+        &mut self,
+        session: &mut Session,
+        request: &Request<'_>,
+        bulk: &mut Bulk<'_>,
+    ) -> Result<usize> {
         let message = &mut self.message[..request.room];
         (request.encode)(message)?;
-        let header = Param::Value(Flow::InOut, [wire::VERSION, request.len as u32]);
+        let flags = session.helper.map_or(wire::CACHE_ONLY, |_| 0);
+        let header = Param::Value(Flow::InOut, [wire::VERSION, request.len as u32 | flags]);
         let [input, output] = bulk.params();
         let mut params = [header, Param::InOut(message, 0), input, output];
         let outcome = self
@@ -220,6 +243,11 @@ impl Lane {
     }
 
     fn explain(&self, error: Error, version: u32, answer: u32) -> Error {
+        if error.kind() == ErrorKind::TaDied
+            && let Some(loaded) = self.backend.loaded_flag(self.serving.uuid_bits())
+        {
+            loaded.store(false, Relaxed);
+        }
         let Some(call) = error.call().filter(|c| c.origin == ErrorOrigin::TrustedApp) else {
             return error;
         };

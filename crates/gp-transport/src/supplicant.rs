@@ -1,4 +1,4 @@
-//! Finds out whether tee-supplicant is running.
+//! Finds out whether tee-supplicant is running, for the calls that need it.
 //!
 //! Without it the driver does not fail a call that loads a TA or touches storage: it waits for
 //! ever, and no signal short of a fatal one ends the wait.
@@ -8,11 +8,13 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use crate::sys::fork::{self, Process};
-use crate::sys::{Context, RawSession, os};
+use crate::sys::{Context, Helper, RawSession, os};
 use crate::{Error, ErrorKind, Login, Param, Result};
 
 /// Long enough for a service manager to restart the supplicant.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How many supplicants a call is offered to.
+const TRIES: usize = 3;
 /// How long a probe's answer stands, where the supplicant's process cannot be seen.
 const PROBE_LIFE: Duration = Duration::from_secs(1);
 /// No TA has this UUID, so OP-TEE asks the supplicant for one and is told so at once.
@@ -32,36 +34,66 @@ enum Sighting {
 }
 
 impl Supplicant {
-    pub fn require(&self, context: &Arc<Context>) -> Result<()> {
+    /// Makes `call` while the supplicant is running and, if it is `repeatable`, again when the
+    /// supplicant ends under it.
+    pub fn attend<T>(
+        &self,
+        context: &Arc<Context>,
+        repeatable: bool,
+        mut call: impl FnMut(Helper) -> Result<T>,
+    ) -> Result<T> {
+        for _ in 0..if repeatable { TRIES } else { 1 } {
+            let helper = Helper {
+                supplicant: self.require(context)?,
+            };
+            match call(helper) {
+                // Whatever the error says, this is its cause.
+                Err(_) if helper.has_lost_supplicant() => {}
+                settled => return settled,
+            }
+        }
+        Err(Error::new(
+            ErrorKind::NoSupplicant,
+            "tee-supplicant stopped during the call; any change is complete or absent, so check and try again",
+        ))
+    }
+
+    /// Its process, if that can be seen.
+    fn require(&self, context: &Arc<Context>) -> Result<Option<i32>> {
         if context.device.is_none() {
-            return Ok(());
+            return Ok(None);
         }
         let hold = fork::hold_off();
         let mut sighting = hold.lock(&self.0);
-        let (answer, patience) = match std::mem::take(&mut *sighting) {
+        let (answer, patience, wait) = match std::mem::take(&mut *sighting) {
             Sighting::Running(pid) if os::process_exists(pid) => {
                 *sighting = Sighting::Running(pid);
-                return Ok(());
+                return Ok(Some(pid));
             }
             Sighting::Answered(at) if at.elapsed() < PROBE_LIFE => {
                 *sighting = Sighting::Answered(at);
-                return Ok(());
+                return Ok(None);
             }
+            Sighting::Answered(_) => (None, PATIENCE, Duration::ZERO),
             Sighting::Asked(asker, answer) if asker == Process::current() => {
-                (Some(answer), PATIENCE / 20)
+                (Some(answer), PATIENCE / 20, Duration::ZERO)
             }
-            _ => (None, PATIENCE),
+            // Stock OP-TEE deletes its store if the driver fails a call on behalf of a supplicant
+            // that has ended, so no probe is sent into a restart.
+            _ if sees_every_process() => (None, PATIENCE / 2, PATIENCE / 2),
+            _ => (None, PATIENCE, Duration::ZERO),
         };
-        if let Some(pid) = find_process() {
+        if let Some(pid) = wait_for_process(wait) {
             *sighting = Sighting::Running(pid);
-            return Ok(());
+            return Ok(Some(pid));
         }
         // A container or `hidepid` hides the process, so only a call can tell.
         let answer = answer.map_or_else(|| probe(context), Ok)?;
         match answer.recv_timeout(patience) {
             Ok(true) => {
-                *sighting = Sighting::Answered(Instant::now());
-                return Ok(());
+                let pid = find_process();
+                *sighting = pid.map_or(Sighting::Answered(Instant::now()), Sighting::Running);
+                return Ok(pid);
             }
             Err(mpsc::RecvTimeoutError::Timeout) => {
                 *sighting = Sighting::Asked(Process::current(), answer);
@@ -72,6 +104,20 @@ impl Supplicant {
             ErrorKind::NoSupplicant,
             "tee-supplicant is not running; start it, as OP-TEE needs it to load TAs and reach storage",
         ))
+    }
+}
+
+fn sees_every_process() -> bool {
+    fs::read("/proc/2/comm").is_ok_and(|name| name == b"kthreadd\n")
+}
+
+fn wait_for_process(wait: Duration) -> Option<i32> {
+    let start = Instant::now();
+    loop {
+        match find_process() {
+            None if start.elapsed() < wait => thread::sleep(PATIENCE / 20),
+            settled => return settled,
+        }
     }
 }
 
@@ -99,7 +145,14 @@ fn probe(context: &Arc<Context>) -> Result<mpsc::Receiver<bool>> {
     let (sender, receiver) = mpsc::channel();
     let context = Arc::clone(context);
     thread::Builder::new().spawn(move || {
-        let opened = RawSession::open(&context, ABSENT_TA, Login::Public, &mut Param::none());
+        let helper = Some(Helper { supplicant: None });
+        let opened = RawSession::open(
+            &context,
+            ABSENT_TA,
+            Login::Public,
+            &mut Param::none(),
+            helper,
+        );
         let code = opened.err().and_then(|error| error.code_below_ta());
         // The asker may have gone.
         let _ = sender.send(code != Some(optee_teec_sys::TEEC_ERROR_COMMUNICATION));

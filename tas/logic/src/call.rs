@@ -11,6 +11,8 @@ use crate::{Flow, Param, Result};
 
 pub struct Call<'a> {
     pub id: CommandId,
+    /// Whether the client has ruled out secure storage.
+    pub cache_only: bool,
     request: &'a [u8],
     bulk: [Param<'a>; 2],
     reply: &'a mut [u8],
@@ -34,6 +36,7 @@ impl<'a> Call<'a> {
     ) -> Self {
         Call {
             id,
+            cache_only: false,
             request,
             bulk,
             reply,

@@ -75,7 +75,8 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         let Param::Memref(Flow::InOut, message) = message else {
             return Err(Fault::Malformed);
         };
-        let request_len = request_len as usize;
+        let cache_only = request_len & wire::CACHE_ONLY != 0;
+        let request_len = (request_len & !wire::CACHE_ONLY) as usize;
         if request_len > message.len() {
             return Err(Fault::Malformed);
         }
@@ -93,6 +94,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         P::copy_in(&message[..request_len], request);
 
         let mut call = Call::new(id, request, [input, output], reply);
+        call.cache_only = cache_only;
         let outcome = self.serve(session, &mut call);
         let reply_len = call.reply_len();
 

@@ -125,7 +125,7 @@ fn load_tas(report: &mut Report, tee: Tee, info: &BackendInfo) -> Option<Backend
     for &ta in Ta::ALL {
         match tee.status(ta) {
             Err(error) if error.kind() == ErrorKind::NoSupplicant => {
-                let fix = "start tee-supplicant as root, and have it started at boot";
+                let fix = "start tee-supplicant as root, and have your init keep it running";
                 report.add("supplicant", Finding::failed(error, fix));
                 report.skip(&LATER[1..]);
                 return None;

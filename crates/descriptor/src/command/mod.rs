@@ -96,6 +96,18 @@ commands! {
     0x56 ListSecrets<'a> => Page<'r>, MESSAGE_LEN;
 }
 
+impl CommandId {
+    /// Whether the command writes to secure storage whenever it succeeds. Any other has the same
+    /// effect there if it is repeated.
+    pub const fn changes_store(self) -> bool {
+        use CommandId::*;
+        matches!(
+            self,
+            CreateKey | ImportKey | DeleteKey | PinSender | Provision | PutSecret | DeleteSecret
+        )
+    }
+}
+
 /// Asks any TA about itself.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Status;

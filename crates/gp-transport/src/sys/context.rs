@@ -10,7 +10,7 @@ use super::fork::{self, Process};
 use super::held_fd::HeldFd;
 use super::operation::{self, Placements};
 use super::roster::Roster;
-use super::{Library, Opaque};
+use super::{Helper, Library, Opaque};
 use crate::{Error, Login, Param, Result};
 
 /// A connection to the TEE. It outlives `fork`; its sessions and memory do not.
@@ -76,6 +76,16 @@ impl Context {
         self.device.as_ref().is_none_or(|dev| dev.dynamic_memory)
     }
 
+    /// Makes a call to the library: by `helper`, if there is one and the library is libteec.
+    fn call(&self, helper: Option<Helper>, mut call: impl FnMut() -> u32) -> u32 {
+        match helper.zip(self.device.as_ref()) {
+            Some((helper, device)) => {
+                (helper.run(device.fd(), call)).unwrap_or(gp::TEEC_ERROR_COMMUNICATION)
+            }
+            None => call(),
+        }
+    }
+
     fn roster(&self) -> Option<&Roster> {
         self.device.as_ref()?.fd.roster()
     }
@@ -107,6 +117,7 @@ impl RawSession {
         uuid: u128,
         login: Login,
         params: &mut [Param<'_>; 4],
+        helper: Option<Helper>,
     ) -> Result<RawSession> {
         let uuid = gp::TEEC_UUID {
             timeLow: (uuid >> 96) as u32,
@@ -126,18 +137,25 @@ impl RawSession {
         }
         let raw = Opaque::<gp::TEEC_Session>::zeroed();
         let (open, ctx) = (context.library.open_session, context.raw.as_ptr());
+        let (opener, mut place) = (Process::current(), None);
+        let member = roster.and_then(|roster| roster.member());
         operation::run("TEEC_OpenSession", params, &[None; 4], |op, origin| {
-            // SAFETY: every pointer is valid for the call; the context and session never move.
-            unsafe { open(ctx, raw.as_ptr(), &uuid, method, data, op, origin) }
+            context.call(helper, || {
+                // SAFETY: every pointer is valid for the call; the context and session never move.
+                let code = unsafe { open(ctx, raw.as_ptr(), &uuid, method, data, op, origin) };
+                // Here, as a helper opens the session even if we have been killed.
+                if let (gp::TEEC_SUCCESS, Some(member)) = (code, &member) {
+                    // SAFETY: with a roster the library is libteec, which has filled the structure.
+                    place = member.enter(unsafe { (*raw.as_ptr()).imp.session_id });
+                }
+                code
+            })
         })?;
-        // SAFETY: with a roster the library is libteec, which has filled the structure.
-        let place =
-            roster.and_then(|roster| roster.enter(unsafe { (*raw.as_ptr()).imp.session_id }));
         Ok(RawSession {
             place,
             context: Arc::clone(context),
             raw,
-            opener: Process::current(),
+            opener,
         })
     }
 
@@ -152,11 +170,13 @@ impl RawSession {
         command: u32,
         params: &mut [Param<'_>; 4],
         placements: &Placements,
+        helper: Option<Helper>,
     ) -> Result<()> {
         let invoke = self.context.library.invoke;
         operation::run("TEEC_InvokeCommand", params, placements, |op, origin| {
             // SAFETY: the session is open, and the other pointers are valid for the call.
-            unsafe { invoke(self.raw.as_ptr(), command, op, origin) }
+            let call = || unsafe { invoke(self.raw.as_ptr(), command, op, origin) };
+            self.context.call(helper, call)
         })
     }
 }

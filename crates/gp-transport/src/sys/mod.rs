@@ -6,6 +6,7 @@
 mod context;
 pub(crate) mod fork;
 mod held_fd;
+mod helper;
 mod library;
 mod memory;
 mod operation;
@@ -14,6 +15,7 @@ mod roster;
 mod seat;
 
 pub(crate) use context::{Context, RawSession};
+pub(crate) use helper::Helper;
 pub(crate) use library::Library;
 pub(crate) use memory::{Allocation, Memory, Span};
 pub(crate) use operation::{Placement, Placements};

@@ -21,6 +21,8 @@ pub(super) struct Roster {
     namespace: Option<u64>,
 }
 
+pub(super) struct Member<'a>(&'a Roster, u32);
+
 // SAFETY: it owns the mapping, which holds only atomics.
 unsafe impl Send for Roster {}
 // SAFETY: as for `Send`.
@@ -41,11 +43,9 @@ impl Roster {
         unsafe { map(self.slots.as_ptr(), libc::MAP_FIXED) };
     }
 
-    /// Notes a session of this process, unless the table is full.
-    pub fn enter(&self, session: u32) -> Option<usize> {
-        let entry = u64::from(std::process::id()) << 32 | u64::from(session);
-        let claim = |slot: &AtomicU64| slot.compare_exchange(0, entry, Relaxed, Relaxed).is_ok();
-        (self.namespace == namespace()).then(|| self.slots().iter().position(claim))?
+    /// This process, unless it has moved to another namespace.
+    pub fn member(&self) -> Option<Member<'_>> {
+        (self.namespace == namespace()).then(|| Member(self, std::process::id()))
     }
 
     pub fn remove(&self, place: usize) {
@@ -71,6 +71,16 @@ impl Roster {
     fn slots(&self) -> &Slots {
         // SAFETY: the mapping lives as long as `self`, and zeroes are valid slots.
         unsafe { self.slots.as_ref() }
+    }
+}
+
+impl Member<'_> {
+    /// Notes a session, unless the table is full.
+    pub fn enter(&self, session: u32) -> Option<usize> {
+        let Member(roster, pid) = *self;
+        let entry = u64::from(pid) << 32 | u64::from(session);
+        let claim = |slot: &AtomicU64| slot.compare_exchange(0, entry, Relaxed, Relaxed).is_ok();
+        roster.slots().iter().position(claim)
     }
 }
 

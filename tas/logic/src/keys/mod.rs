@@ -37,6 +37,7 @@ impl<P: Platform> Service<P> for Keys<P> {
     }
 
     fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
+        self.keyring.store.cache_only = call.cache_only;
         match self.dispatch(platform, session, call) {
             Err(fault) if self.keyring.store.prepare_retry(fault) => {
                 self.unload_keys();
@@ -62,8 +63,8 @@ impl<P: Platform> Service<P> for Keys<P> {
 }
 
 impl<P: Platform> Keys<P> {
-    /// A command that fails for want of memory or on a changed store is run again, so each does
-    /// what can fail in those ways before it has any effect.
+    /// A command that fails for want of memory, on a changed store or on a cold cache is run again,
+    /// so each does what can fail in those ways before it has any effect.
     fn dispatch(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         let (id, caller) = (session.id, session.caller);
         match call.id {

@@ -36,6 +36,8 @@ pub struct Store<S> {
     exists: bool,
     /// Whether storage was found to differ from the index: damaged, or restored from a backup.
     surprised: bool,
+    /// While set, whatever needs the disk fails with `NotCached`.
+    pub cache_only: bool,
 }
 
 impl<S: Summary> Store<S> {
@@ -46,6 +48,7 @@ impl<S: Summary> Store<S> {
             cache: Cache::new(cache_len),
             exists: false,
             surprised: false,
+            cache_only: false,
         }
     }
 
@@ -168,10 +171,15 @@ impl<S: Summary> Store<S> {
 
     fn index(&mut self, disk: &impl Disk) -> Result<&mut Index<S>> {
         if self.index.is_none() {
+            self.require_disk()?;
             self.index = Some(Index::load(disk, &mut self.exists)?);
             self.cache.clear();
         }
         self.index.as_mut().ok_or(Fault::Internal)
+    }
+
+    fn require_disk(&self) -> Result<()> {
+        (!self.cache_only).then_some(()).ok_or(Fault::NotCached)
     }
 
     fn has_working_memory(&self) -> bool {
@@ -201,6 +209,7 @@ impl<S: Summary> Store<S> {
 
     /// Reads a shard, with `spare` bytes after it, and makes sure that it is the one indexed.
     fn read_shard(&mut self, disk: &impl Disk, shard: usize, spare: usize) -> Result<Bytes> {
+        self.require_disk()?;
         let expected = self.index(disk)?.shards.get(shard).copied();
         match (disk.read(&format::shard_id(shard), spare), expected) {
             (Ok(Some(object)), Some(Shard { len, serial, .. }))

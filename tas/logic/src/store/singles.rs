@@ -17,6 +17,7 @@ pub struct Value(Bytes);
 impl<S: Summary> Store<S> {
     /// Reads a single, which is `None` only if it was never written. A lost one is a fault.
     pub fn read_single(&mut self, disk: &impl Disk, single: Single) -> Result<Option<Value>> {
+        self.require_disk()?;
         let index = self.index(disk)?;
         let found = probe(disk, &single.id())?;
         if matches!(found, Probe::Absent) && index.singles & single.bit() == 0 {
@@ -38,6 +39,7 @@ impl<S: Summary> Store<S> {
         single: Single,
         value: &impl Serialize,
     ) -> Result<()> {
+        self.require_disk()?;
         self.confirm_catalog(disk)?;
         disk.write(&single.id(), &encoded(&(VERSION, value))?)?;
         self.exists = true;

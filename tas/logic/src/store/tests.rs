@@ -108,6 +108,30 @@ fn the_stored_bytes_are_those_of_version_1() {
 }
 
 #[test]
+fn held_to_its_cache_it_leaves_the_disk_alone() {
+    let (disk, mut store) = (Memory::with(&["warm", "cold"]), restarted());
+    store.cache_only = true;
+    assert_eq!(get(&mut store, &disk, "warm"), Err(Fault::NotCached));
+    store.cache_only = false;
+    get(&mut store, &disk, "warm").unwrap();
+
+    store.cache_only = true;
+    let before = disk.clone();
+    assert_eq!(get(&mut store, &disk, "warm").unwrap(), b"warm");
+    assert_eq!(get(&mut store, &disk, "absent"), Err(Fault::NotFound));
+    let refusals = [
+        get(&mut store, &disk, "cold").err(),
+        put(&mut store, &disk, "new", b"").err(),
+        remove(&mut store, &disk, "warm").err(),
+        report(&mut store, &disk).err(),
+        store.read_single(&disk, Single(1)).err(),
+        store.write_single(&disk, Single(1), &0u8).err(),
+    ];
+    assert_eq!(refusals, [Some(Fault::NotCached); 6]);
+    assert_eq!((disk.reads, disk.objects), (before.reads, before.objects));
+}
+
+#[test]
 fn many_records_share_few_objects_and_survive_a_restart() {
     let names: Vec<_> = (0..1000).map(|number| format!("n{number}")).collect();
     let disk = Memory::with(&names.iter().map(|name| &name[..]).collect::<Vec<_>>());

@@ -31,6 +31,7 @@ impl<P: Platform> Service<P> for Vault {
     }
 
     fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
+        self.store.cache_only = call.cache_only;
         match self.dispatch(platform, session.caller, call) {
             Err(fault) if self.store.prepare_retry(fault) => {
                 self.dispatch(platform, session.caller, call)
