@@ -14,7 +14,10 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Each package takes the files whose place contains one of its words. The last takes the rest.
 const PACKAGES: [(&str, &[&str]); 4] = [
-    ("teasel-tas", &["optee_armtz", "udev", "development-image"]),
+    (
+        "teasel-tas",
+        &["optee_armtz", "udev", "systemd", "development-image"],
+    ),
     ("teasel-engine", &["engine", "include"]),
     ("teasel-provider", &["provider", "ossl-modules"]),
     ("teasel", &[""]),
@@ -44,6 +47,13 @@ pub fn write(overlay: &Overlay, out: &Path) -> Result<Vec<PathBuf>> {
         &checkout("packaging/60-teasel.rules"),
         "usr/lib/udev/rules.d/60-teasel.rules",
     )?;
+    // The unit's name in Debian, and in OP-TEE's own build.
+    for unit in ["tee-supplicant", "tee-supplicant@"] {
+        overlay.add(
+            &checkout("packaging/supplicant-restart.conf"),
+            &format!("usr/lib/systemd/system/{unit}.service.d/teasel.conf"),
+        )?;
+    }
     overlay.add(&checkout("LICENSE"), "usr/share/doc/teasel/copyright")?;
     step::routine("Making the packages", "mend the errors above", |step| {
         for (arguments, place) in GENERATED {
