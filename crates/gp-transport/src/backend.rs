@@ -43,7 +43,8 @@ impl Backend {
         Ok(Arc::clone(slot.insert(Arc::new(context))))
     }
 
-    /// Whether we know a TA to be running, for those that stay loaded between sessions.
+    /// Whether we know a TA to be running, for those that stay loaded between sessions. If it has
+    /// died unnoticed, one load goes without a helper.
     pub fn loaded_flag(&self, uuid: u128) -> Option<&AtomicBool> {
         let stays = |ta: &&Ta| ta.is_single_instance() && ta.uuid_bits() == uuid;
         Some(&self.loaded[*Ta::ALL.iter().find(stays)? as usize])

@@ -50,6 +50,7 @@ mod gcm;
 mod keys;
 mod lane;
 mod login;
+mod patience;
 mod seal;
 mod secrets;
 mod session;

@@ -3,12 +3,13 @@
 //! Without it the driver does not fail a call that loads a TA or touches storage: it waits for
 //! ever, and no signal short of a fatal one ends the wait.
 
+use std::os::unix::fs::MetadataExt;
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use crate::sys::fork::{self, Process};
-use crate::sys::{Context, Helper, RawSession, os};
+use crate::sys::{Context, Helper, RawSession, Watched};
 use crate::{Error, ErrorKind, Login, Param, Result};
 
 /// Long enough for a service manager to restart the supplicant.
@@ -27,7 +28,7 @@ pub(crate) struct Supplicant(Mutex<Sighting>);
 enum Sighting {
     #[default]
     None,
-    Running(i32),
+    Running(Watched),
     Answered(Instant),
     /// A probe that is still waiting. It occupies a secure thread, so there is never a second.
     Asked(Process, mpsc::Receiver<bool>),
@@ -43,9 +44,7 @@ impl Supplicant {
         mut call: impl FnMut(Helper) -> Result<T>,
     ) -> Result<T> {
         for _ in 0..if repeatable { TRIES } else { 1 } {
-            let helper = Helper {
-                supplicant: self.require(context)?,
-            };
+            let helper = Helper::relying_on(self.require(context)?);
             match call(helper) {
                 // Whatever the error says, this is its cause.
                 Err(_) if helper.has_lost_supplicant() => {}
@@ -59,16 +58,16 @@ impl Supplicant {
     }
 
     /// Its process, if that can be seen.
-    fn require(&self, context: &Arc<Context>) -> Result<Option<i32>> {
+    fn require(&self, context: &Arc<Context>) -> Result<Option<Watched>> {
         if context.device.is_none() {
             return Ok(None);
         }
         let hold = fork::hold_off();
         let mut sighting = hold.lock(&self.0);
         let (answer, patience, wait) = match std::mem::take(&mut *sighting) {
-            Sighting::Running(pid) if os::process_exists(pid) => {
-                *sighting = Sighting::Running(pid);
-                return Ok(Some(pid));
+            Sighting::Running(process) if !process.has_ended() => {
+                *sighting = Sighting::Running(process);
+                return Ok(Some(process));
             }
             Sighting::Answered(at) if at.elapsed() < PROBE_LIFE => {
                 *sighting = Sighting::Answered(at);
@@ -83,17 +82,17 @@ impl Supplicant {
             _ if sees_every_process() => (None, PATIENCE / 2, PATIENCE / 2),
             _ => (None, PATIENCE, Duration::ZERO),
         };
-        if let Some(pid) = wait_for_process(wait) {
-            *sighting = Sighting::Running(pid);
-            return Ok(Some(pid));
+        if let Some(process) = wait_for_process(wait) {
+            *sighting = Sighting::Running(process);
+            return Ok(Some(process));
         }
         // A container or `hidepid` hides the process, so only a call can tell.
         let answer = answer.map_or_else(|| probe(context), Ok)?;
         match answer.recv_timeout(patience) {
             Ok(true) => {
-                let pid = find_process();
-                *sighting = pid.map_or(Sighting::Answered(Instant::now()), Sighting::Running);
-                return Ok(pid);
+                let process = find_process();
+                *sighting = process.map_or(Sighting::Answered(Instant::now()), Sighting::Running);
+                return Ok(process);
             }
             Err(mpsc::RecvTimeoutError::Timeout) => {
                 *sighting = Sighting::Asked(Process::current(), answer);
@@ -111,7 +110,7 @@ fn sees_every_process() -> bool {
     fs::read("/proc/2/comm").is_ok_and(|name| name == b"kthreadd\n")
 }
 
-fn wait_for_process(wait: Duration) -> Option<i32> {
+fn wait_for_process(wait: Duration) -> Option<Watched> {
     let start = Instant::now();
     loop {
         match find_process() {
@@ -121,7 +120,7 @@ fn wait_for_process(wait: Duration) -> Option<i32> {
     }
 }
 
-fn find_process() -> Option<i32> {
+fn find_process() -> Option<Watched> {
     let own = std::process::id() as i32;
     let mut pids: Vec<i32> = fs::read_dir("/proc")
         .ok()?
@@ -130,14 +129,29 @@ fn find_process() -> Option<i32> {
         .collect();
     // Kernel threads have the lowest numbers and usually outnumber everything else.
     pids.reverse();
-    pids.into_iter().find(|pid| {
-        fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| is_live_supplicant(&stat))
-    })
+    (pids.into_iter())
+        .find_map(|pid| Watched::if_named(pid, "tee-supplicant").filter(|_| may_serve(pid)))
 }
 
-fn is_live_supplicant(stat: &str) -> bool {
-    stat.split_once(" (tee-supplicant) ")
-        .is_some_and(|(_, state)| state.starts_with(['R', 'S', 'D']))
+/// Anyone can give a process that name, and could break off our calls by ending it.
+fn may_serve(pid: i32) -> bool {
+    let Ok(device) = fs::metadata("/dev/teepriv0") else {
+        return true;
+    };
+    fs::read_to_string(format!("/proc/{pid}/status"))
+        .is_ok_and(|status| may_write(&status, device.uid(), device.gid(), device.mode()))
+}
+
+/// Whether the process with this `status` may write to a file with this owner, group and mode.
+fn may_write(status: &str, uid: u32, gid: u32, mode: u32) -> bool {
+    let lists = |field: &str, id: u32| {
+        let ids = status.lines().find_map(|line| line.strip_prefix(field));
+        ids.is_some_and(|ids| ids.split_whitespace().any(|word| word.parse() == Ok(id)))
+    };
+    lists("Uid:", 0)
+        || lists("Uid:", uid)
+        || mode & 0o020 != 0 && (lists("Gid:", gid) || lists("Groups:", gid))
+        || mode & 0o002 != 0
 }
 
 /// Asks from a thread that we can leave waiting. It holds off no fork, as it takes no lock.
@@ -145,7 +159,7 @@ fn probe(context: &Arc<Context>) -> Result<mpsc::Receiver<bool>> {
     let (sender, receiver) = mpsc::channel();
     let context = Arc::clone(context);
     thread::Builder::new().spawn(move || {
-        let helper = Some(Helper { supplicant: None });
+        let helper = Some(Helper::PROBE);
         let opened = RawSession::open(
             &context,
             ABSENT_TA,
@@ -165,10 +179,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_zombie_or_stopped_supplicant_serves_nobody() {
-        assert!(is_live_supplicant("71 (tee-supplicant) S 1 71"));
-        assert!(!is_live_supplicant("71 (tee-supplicant) Z 1 71"));
-        assert!(!is_live_supplicant("71 (tee-supplicant) T 1 71"));
-        assert!(!is_live_supplicant("72 (sh) S 1 72"));
+    fn only_a_user_of_the_private_device_can_be_the_supplicant() {
+        let user = "Name:\ttee-supplicant\nUid:\t7\t7\t7\t7\nGid:\t8\t8\t8\t8\nGroups:\t9 10 \n";
+        assert!(may_write(&user.replace('7', "0"), 1, 1, 0o600));
+        for (uid, gid, mode) in [(7, 0, 0o600), (0, 8, 0o660), (0, 10, 0o660), (0, 0, 0o666)] {
+            assert!(may_write(user, uid, gid, mode));
+        }
+        for (uid, gid, mode) in [(0, 0, 0o660), (0, 10, 0o600), (8, 7, 0o660)] {
+            assert!(!may_write(user, uid, gid, mode));
+        }
     }
 }

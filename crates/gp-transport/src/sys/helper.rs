@@ -6,25 +6,30 @@
 //! When tee-supplicant ends during such a call, the driver waits for ever and admits no successor.
 //! Only killing the caller ends that wait, and a helper can be killed.
 
-use std::ffi::{c_int, c_long, c_uint, c_void};
+use std::ffi::{c_int, c_uint, c_void};
 use std::mem::{self, MaybeUninit};
-use std::{io, ptr};
+use std::time::Duration;
+use std::{fs, io, ptr};
 
 use libc::pid_t;
 
+use super::Watched;
+use super::watchdog::{Watch, watchdog};
+
 const STACK_LEN: usize = 64 * 1024;
-const TICKS_A_SECOND: c_long = 50;
-/// How long a helper may outlive its parent, which may have died with a lock that it needs.
-const ORPHAN_TICKS: c_long = 60 * TICKS_A_SECOND;
-/// How long a call may stand still once its supplicant has ended. The next supplicant must come
-/// later, or it would serve the deletions with which stock OP-TEE answers a failure.
-const STALLED_TICKS: c_long = TICKS_A_SECOND / 10;
+const PTHREAD_CANCEL_DISABLE: c_int = 1;
+
+unsafe extern "C" {
+    fn pthread_setcancelstate(state: c_int, former: *mut c_int) -> c_int;
+}
 
 /// Asks for a call to be made by a helper.
 #[derive(Clone, Copy)]
 pub(crate) struct Helper {
     /// The process that the call relies on, if we can see it.
-    pub supplicant: Option<pid_t>,
+    supplicant: Option<Watched>,
+    /// How long the call may stand still once the parent has gone, perhaps with a lock that it needs.
+    pub(super) orphan_stall: Duration,
 }
 
 struct Job<'a> {
@@ -33,20 +38,27 @@ struct Job<'a> {
     /// Linux writes this in the parent's memory, so the child sees it only if that is shared.
     /// Valgrind gives the child a copy.
     pid: pid_t,
-    device: c_int,
     watch: &'a Watch,
     watchdog_stack: *mut c_void,
 }
 
-struct Watch {
-    helper: Helper,
-    parent: pid_t,
-}
-
 impl Helper {
+    /// For a call that only asks whether there is a supplicant. It occupies a secure thread while it
+    /// waits, and its answer is of no use to anyone but the parent.
+    pub const PROBE: Helper = Helper {
+        supplicant: None,
+        orphan_stall: Duration::from_secs(1),
+    };
+
+    pub const fn relying_on(supplicant: Option<Watched>) -> Helper {
+        Helper {
+            supplicant,
+            orphan_stall: Duration::from_secs(5 * 60),
+        }
+    }
+
     pub fn has_lost_supplicant(self) -> bool {
-        // SAFETY: takes no pointers. Unlike `kill`, it leaves errno alone while the process lives.
-        (self.supplicant).is_some_and(|pid| unsafe { libc::getsid(pid) } < 0)
+        self.supplicant.is_some_and(Watched::has_ended)
     }
 
     /// The result of `call`, or `None` if it was broken off. Of our descriptors it may use only
@@ -55,15 +67,18 @@ impl Helper {
         if self.has_lost_supplicant() {
             return None;
         }
+        if children_enter_another_namespace() {
+            return Some(call());
+        }
         let mut result = None;
         let mut stacks = [(); 2].map(|()| Box::new_uninit_slice(STACK_LEN));
         let [stack, watchdog_stack] = stacks.each_mut().map(|stack| top(stack));
         let mut job = Job {
             call: Some(&mut || result = Some(call())),
             pid: 0,
-            device,
             watch: &Watch {
                 helper: self,
+                device,
                 parent: std::process::id() as pid_t,
             },
             watchdog_stack,
@@ -72,15 +87,18 @@ impl Helper {
         let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::CLONE_PARENT_SETTID;
         let shared = &raw mut job;
         // SAFETY: as in `posix_spawn`, this thread is suspended while the child uses its locals and
-        // thread-local storage, and no signal handler can run there. `reap` returns only when both
-        // of the child's threads have left their stacks.
+        // thread-local storage, and neither a signal handler nor a cancellation can run there.
+        // `reap` returns only when both of the child's threads have left their stacks.
         unsafe {
-            let mask = block(&handled_signals());
+            let mut cancel_state = 0;
+            pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut cancel_state);
+            let mask = block(&deferred_signals());
             let pid = libc::clone(work, stack, flags, shared.cast(), &raw mut (*shared).pid);
             if pid > 0 {
                 reap(pid);
             }
             libc::pthread_sigmask(libc::SIG_SETMASK, &mask, ptr::null_mut());
+            pthread_setcancelstate(cancel_state, &mut cancel_state);
         }
         if let Some(call) = job.call {
             call();
@@ -103,10 +121,11 @@ extern "C" fn work(job: *mut c_void) -> c_int {
         let mut all = mem::zeroed();
         libc::sigfillset(&mut all);
         block(&all);
-        // Out of reach of whoever kills the parent's group.
+        // Out of reach of whoever kills the parent by its group or its name.
         libc::setpgid(0, 0);
-        close_range(3, (job.device.max(1) - 1) as c_uint);
-        close_range(job.device.max(2) as c_uint + 1, c_uint::MAX);
+        libc::prctl(libc::PR_SET_NAME, c"teasel-helper".as_ptr());
+        close_range(3, (job.watch.device.max(1) - 1) as c_uint);
+        close_range(job.watch.device.max(2) as c_uint + 1, c_uint::MAX);
         let watch = ptr::from_ref(job.watch).cast_mut().cast();
         libc::clone(watchdog, job.watchdog_stack, thread, watch) > 0
     };
@@ -115,48 +134,6 @@ extern "C" fn work(job: *mut c_void) -> c_int {
     }
     // SAFETY: it ends both threads, and runs none of the program's exit handlers.
     unsafe { libc::_exit(0) }
-}
-
-/// The helper's second thread. It has no thread-local storage of its own, so it makes only bare
-/// system calls. One that fails sets the main thread's errno, which can only change the code of a
-/// call that has lost its supplicant or its parent.
-extern "C" fn watchdog(watch: *mut c_void) -> c_int {
-    // SAFETY: `work` passes a `Watch` that outlives this process.
-    let watch = unsafe { &*watch.cast::<Watch>() };
-    let tick: [c_long; 2] = [0, 1_000_000_000 / TICKS_A_SECOND];
-    let (mut orphan_ticks, mut stalled_ticks, mut progress) = (0, 0, None);
-    // SAFETY: `tick` is the kernel's timespec, and nothing else takes a pointer. The descriptors are
-    // the helper's copies. A call that stands still is in the driver, and holds no lock of ours.
-    unsafe {
-        while stalled_ticks < STALLED_TICKS && orphan_ticks < ORPHAN_TICKS {
-            libc::syscall(libc::SYS_nanosleep, &tick, ptr::null_mut::<c_void>());
-            if watch.helper.has_lost_supplicant() {
-                let before = progress.replace(main_thread_time());
-                stalled_ticks = if before == progress {
-                    stalled_ticks + 1
-                } else {
-                    0
-                };
-            }
-            if libc::getppid() != watch.parent {
-                orphan_ticks += 1;
-                // Whoever reads the parent's output is waiting for its end.
-                close_range(1, 2);
-            }
-        }
-        libc::_exit(1)
-    }
-}
-
-/// The processor time of this process's first thread.
-fn main_thread_time() -> (libc::time_t, c_long) {
-    const THREAD_CLOCK: libc::clockid_t = 6;
-    // SAFETY: a time holds only integers, and is writable.
-    unsafe {
-        let mut time: libc::timespec = mem::zeroed();
-        libc::clock_gettime(!libc::getpid() << 3 | THREAD_CLOCK, &mut time);
-        (time.tv_sec, time.tv_nsec)
-    }
 }
 
 /// Lets go of the program's sockets and pipes. Before Linux 5.9 they stay open until the call ends.
@@ -168,24 +145,32 @@ unsafe fn close_range(first: c_uint, last: c_uint) {
     unsafe { libc::syscall(libc::SYS_close_range, first, last, 0) };
 }
 
+/// After `unshare`, the first child is the new namespace's init, and takes it along when it ends.
+fn children_enter_another_namespace() -> bool {
+    fs::read_link("/proc/thread-self/ns/pid")
+        .is_ok_and(|own| fs::read_link("/proc/thread-self/ns/pid_for_children").ok() != Some(own))
+}
+
 fn top(stack: &mut [MaybeUninit<u8>]) -> *mut c_void {
     let end = stack.as_mut_ptr_range().end;
     end.map_addr(|address| address & !15).cast()
 }
 
-/// Signals without a handler stay out of it, so that they can still end a program that waits.
-fn handled_signals() -> libc::sigset_t {
+/// Those with a handler, and those that would leave the helper stopped in a group of its own. The
+/// rest can still end a program that waits.
+fn deferred_signals() -> libc::sigset_t {
     // SAFETY: both structures hold only integers, and no action is changed.
     unsafe {
-        let (mut handled, mut action) = mem::zeroed::<(libc::sigset_t, libc::sigaction)>();
+        let (mut deferred, mut action) = mem::zeroed::<(libc::sigset_t, libc::sigaction)>();
         for signal in 1..=libc::SIGRTMAX() {
-            if libc::sigaction(signal, ptr::null(), &mut action) == 0
-                && ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction)
+            if [libc::SIGTSTP, libc::SIGTTIN, libc::SIGTTOU].contains(&signal)
+                || libc::sigaction(signal, ptr::null(), &mut action) == 0
+                    && ![libc::SIG_DFL, libc::SIG_IGN].contains(&action.sa_sigaction)
             {
-                libc::sigaddset(&mut handled, signal);
+                libc::sigaddset(&mut deferred, signal);
             }
         }
-        handled
+        deferred
     }
 }
 
@@ -200,9 +185,8 @@ fn block(signals: &libc::sigset_t) -> libc::sigset_t {
 }
 
 fn reap(pid: pid_t) {
-    // Not `waitpid`, where the thread could be cancelled.
     // SAFETY: no status is asked for.
-    while unsafe { libc::syscall(libc::SYS_wait4, pid, 0usize, libc::__WCLONE, 0usize) } < 0
+    while unsafe { libc::waitpid(pid, ptr::null_mut(), libc::__WCLONE) } < 0
         && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
     {}
 }
@@ -211,13 +195,13 @@ fn reap(pid: pid_t) {
 mod tests {
     use std::fs::File;
     use std::os::fd::AsRawFd;
-    use std::process::{self, Command};
-    use std::thread;
-    use std::time::{Duration, Instant};
+    use std::process;
+    use std::time::Instant;
 
+    use super::super::procfs::tests::sleeper;
     use super::*;
 
-    const UNWATCHED: Helper = Helper { supplicant: None };
+    const UNWATCHED: Helper = Helper::relying_on(None);
 
     #[test]
     fn another_process_makes_the_call_in_our_memory_and_is_reaped() {
@@ -241,30 +225,25 @@ mod tests {
         assert_eq!(are_open(), [true; 3]);
     }
 
-    fn watching_a_short_life() -> Helper {
-        let mut supplicant = Command::new("sleep").arg("0.5").spawn().unwrap();
-        let pid = supplicant.id() as pid_t;
-        thread::spawn(move || supplicant.wait());
-        Helper {
-            supplicant: Some(pid),
-        }
-    }
-
     #[test]
     fn a_call_that_waits_for_ever_ends_with_the_supplicant() {
         // SAFETY: takes no pointers.
         let wait = || unsafe { libc::pause() };
-        assert_eq!(watching_a_short_life().run(0, wait), None);
+        let (mut supplicant, watched) = sleeper("1");
+        assert_eq!(Helper::relying_on(Some(watched)).run(0, wait), None);
+        supplicant.wait().unwrap();
     }
 
     #[test]
     fn a_call_that_is_busy_outlasts_the_supplicant() {
-        let helper = watching_a_short_life();
+        let (mut supplicant, watched) = sleeper("1");
+        let helper = Helper::relying_on(Some(watched));
         let compute = || {
             while !helper.has_lost_supplicant() {}
             let start = Instant::now();
             while start.elapsed() < Duration::from_millis(400) {}
         };
         assert_eq!(helper.run(0, compute), Some(()));
+        supplicant.wait().unwrap();
     }
 }

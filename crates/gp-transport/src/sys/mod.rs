@@ -11,14 +11,17 @@ mod library;
 mod memory;
 mod operation;
 pub(crate) mod os;
+mod procfs;
 mod roster;
 mod seat;
+mod watchdog;
 
 pub(crate) use context::{Context, RawSession};
 pub(crate) use helper::Helper;
 pub(crate) use library::Library;
 pub(crate) use memory::{Allocation, Memory, Span};
 pub(crate) use operation::{Placement, Placements};
+pub(crate) use procfs::Watched;
 pub(crate) use seat::Seat;
 
 use std::cell::UnsafeCell;
