@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `TEASEL_CONFORMANCE_LIBRARY` | The client library of another backend to test |
 //! | `TEASEL_SEED` | A number that changes all random lengths, splits and contents |
+//! | `TEASEL_KILLS` | How many processes each test of `kills` kills; 4 by default |
 //! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as each takes seconds there |
 
 mod backend;

@@ -1,6 +1,6 @@
 //! `cargo xtask cross-test`: a package's Cargo tests, built for the board and run on it.
 
-use std::io;
+use std::{env, io};
 
 use anyhow::{Result, ensure};
 
@@ -56,16 +56,19 @@ pub fn cross_test(arguments: Arguments) -> Result<bool> {
     options.share = Some(share.path().to_owned());
     let mut board = Board::boot(&options)?;
     let arguments: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
-    let crashable = if options.crashable_tas {
-        " TEASEL_CRASHABLE=1"
-    } else {
-        ""
-    };
+    let mut settings = format!("TEASEL_FIRMWARE={}", options.firmware);
+    if options.crashable_tas {
+        settings += " TEASEL_CRASHABLE=1";
+    }
+    for name in ["TEASEL_SEED", "TEASEL_KILLS"] {
+        if let Ok(value) = env::var(name) {
+            settings += &format!(" {name}={}", quote(&value));
+        }
+    }
     let mut passed = true;
     for program in &programs {
         println!("Running {} on {} firmware", program.name, options.firmware);
-        let (firmware, name, arguments) = (options.firmware, &program.name, arguments.join(" "));
-        let command = format!("TEASEL_FIRMWARE={firmware}{crashable} /share/{name} {arguments}");
+        let command = format!("{settings} /share/{} {}", program.name, arguments.join(" "));
         passed &= board.stream(&command, &mut io::stdout(), &mut io::stderr())? == 0;
     }
     Ok(passed)

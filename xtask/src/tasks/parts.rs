@@ -59,7 +59,9 @@ pub const IMX7: Table = Table(&[
 pub const SOAK: Table = Table(&[
     ("power-cuts", System, "system --nocapture power_cuts"),
     ("memory", Task, "soak-memory"),
-    ("conformance-stock-all", Conformance(Stock), "--cpus 1 -- --skip quotas::"),
+    ("conformance-stock-all", Conformance(Stock), "--cpus 1 -- --skip quotas:: --skip kills::"),
+    ("kills-tuned", Conformance(Tuned), "-- kills::"),
+    ("kills-stock", Conformance(Stock), "-- kills::"),
     ("openssl-stock-all", Suite(Some(Stock)), "--cpus 1"),
     ("valgrind-all", Suite(None), "--valgrind"),
     ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),

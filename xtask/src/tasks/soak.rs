@@ -16,7 +16,10 @@ pub struct Arguments {
     /// How many power cuts.
     #[arg(long, default_value_t = 100)]
     cuts: u32,
-    /// Chooses the random inputs, and the moments of the cuts.
+    /// How many kills of each kind.
+    #[arg(long, default_value_t = 50)]
+    kills: u32,
+    /// Chooses the random inputs, and the moments of the cuts and kills.
     #[arg(long, default_value_t = 1)]
     seed: u64,
 }
@@ -27,6 +30,7 @@ pub fn soak(arguments: &Arguments) -> Result<bool> {
     for part in &mut parts {
         (part.command)
             .env("TEASEL_POWER_CUTS", arguments.cuts.to_string())
+            .env("TEASEL_KILLS", arguments.kills.to_string())
             .env("TEASEL_SEED", arguments.seed.to_string());
     }
     run_all(parts, Machine::Imx7, false)

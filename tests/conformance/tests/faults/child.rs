@@ -26,6 +26,18 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
+/// The other processes whose command has this name.
+#[cfg(feature = "board")]
+pub fn processes_named(name: &str) -> Vec<libc::pid_t> {
+    let entries = std::fs::read_dir("/proc").unwrap().flatten();
+    let pid_if_named = |entry: std::fs::DirEntry| {
+        let pid: u32 = entry.file_name().to_str()?.parse().ok()?;
+        let command = std::fs::read_to_string(entry.path().join("comm")).ok()?;
+        (command.trim_end() == name && pid != std::process::id()).then_some(pid as libc::pid_t)
+    };
+    entries.filter_map(pid_if_named).collect()
+}
+
 /// Drops root's privileges for good. The primary group has the user's number.
 pub fn become_user(uid: u32, groups: &[u32]) {
     // SAFETY: the list has the stated length.
@@ -50,6 +62,17 @@ impl Child {
         let failed = panic::catch_unwind(AssertUnwindSafe(work)).is_err();
         // SAFETY: it ends the process without running the parent's exit handlers.
         unsafe { libc::_exit(failed.into()) }
+    }
+
+    /// Waits until it cannot be interrupted: its helper, or itself, waits for tee-supplicant.
+    #[cfg(feature = "board")]
+    pub fn wait_until_served(&self) {
+        let stat = format!("/proc/{}/stat", self.0.expect("it is running"));
+        wait_until("a child is being served", || {
+            let stat = std::fs::read_to_string(&stat).unwrap();
+            assert!(!stat.contains(") Z "), "the child ended by itself");
+            stat.contains(") D ")
+        });
     }
 
     #[track_caller]

@@ -1,4 +1,4 @@
-//! Many contexts and streams, and clients that come and go.
+//! Many contexts and streams, and what other processes change.
 
 use gp_transport::{Digest, Direction, Fault, Gcm, Hash, Rules, Secret, Ta, limits};
 use teasel_conformance::{Names, reference, refusal, rules, tee, uid};
@@ -84,56 +84,4 @@ fn the_streams_of_one_owners_keys_are_limited_across_sessions() {
     check_hmac(&key).unwrap();
     streams.pop();
     start().unwrap();
-}
-
-#[cfg(feature = "board")]
-#[test]
-fn a_killed_client_leaves_nothing_behind() {
-    use std::io::{self, Read, Write};
-
-    use teasel_conformance::Data;
-
-    use crate::check_all;
-    use crate::child::Child;
-
-    let (_turn, tee) = (turn(), tee());
-    let names = Names::new(&tee);
-    let key = hmac_key(&names, &Rules::default());
-    let held = || {
-        let status = tee.status(Ta::Keys).unwrap();
-        let core = teasel_conformance::core_heap_used(&tee);
-        (status.sessions, status.streams, status.heap_used, core)
-    };
-    let kill_one = || {
-        let (mut ready, mut say_ready) = io::pipe().unwrap();
-        let key = &key;
-        let child = Child::fork(move || {
-            // Load every TA first: tee-supplicant exits if the client that it is serving dies.
-            check_all(key, &mut Data::new(140));
-            let mut stream = Digest::hmac(key.tee(), Hash::Sha1, key.into());
-            stream.update(&[1; LONG]).unwrap();
-            say_ready.write_all(&[0]).unwrap();
-            loop {
-                check_all(key, &mut Data::new(140));
-            }
-        });
-        ready.read_exact(&mut [0]).unwrap();
-        assert_eq!(held().1, 1);
-        drop(child);
-        held()
-    };
-    let (sessions, ..) = held();
-    // The first client fills the TA's caches, which stay.
-    let settled = kill_one();
-    assert_eq!((settled.0, settled.1), (sessions, 0));
-    let last = [(); 8].map(|()| kill_one())[7];
-    assert!(
-        last.0 == sessions && last.1 == 0 && last.2 <= settled.2,
-        "{settled:?}, then {last:?}"
-    );
-    // The allocator's rounding depends on where blocks fall.
-    let allowed = settled.3.map(|used| used + 128);
-    assert!(last.3 <= allowed, "{settled:?}, then {last:?}");
-    // Only Debian's 64-bit firmware may lack the statistics.
-    assert!(last.3.is_some() || cfg!(target_arch = "aarch64"));
 }

@@ -6,15 +6,15 @@ use std::process::Command;
 use gp_transport::{ErrorKind, Rules};
 use teasel_conformance::{Data, Names, failure, tee};
 
-use crate::child::{in_child, wait_until};
+use crate::child::{in_child, processes_named, wait_until};
 use crate::{check_all, check_digest, check_hmac, hmac_key, turn};
 
 /// The supplicant is absent while this lives.
-struct Stopped;
+pub struct Stopped;
 
 impl Stopped {
-    fn by(signal: i32) -> Stopped {
-        let pid = supplicant().expect("the supplicant is running");
+    pub fn by(signal: i32) -> Stopped {
+        let pid = supplicant();
         // SAFETY: it takes no pointers.
         assert_eq!(unsafe { libc::kill(pid, signal) }, 0);
         wait_until("the supplicant is gone", || {
@@ -26,16 +26,20 @@ impl Stopped {
 
 impl Drop for Stopped {
     fn drop(&mut self) {
-        let started = Command::new("tee-supplicant").arg("-d").status();
+        let started = Command::new("board-supplicant").status();
         assert!(started.unwrap().success());
+        supplicant();
     }
 }
 
-fn supplicant() -> Option<i32> {
-    fs::read_dir("/proc").unwrap().flatten().find_map(|entry| {
-        let name = fs::read_to_string(entry.path().join("comm")).ok()?;
-        (name == "tee-supplicant\n").then(|| entry.file_name().to_str()?.parse().ok())?
-    })
+/// Its process, once there is one.
+pub fn supplicant() -> i32 {
+    let mut found = None;
+    wait_until("the supplicant runs", || {
+        found = processes_named("tee-supplicant").pop();
+        found.is_some()
+    });
+    found.unwrap()
 }
 
 #[test]

@@ -229,3 +229,19 @@ fn children_that_share_a_context_leave_no_sessions_to_pile_up() {
         assert_eq!(sessions(), before);
     });
 }
+
+#[test]
+fn a_user_who_may_start_no_process_does_without_a_helper() {
+    let _turn = turn();
+    ALICE.runs(|tee| {
+        let none = libc::rlimit {
+            rlim_cur: 0,
+            rlim_max: 0,
+        };
+        // SAFETY: the limit is valid for the call.
+        assert_eq!(unsafe { libc::setrlimit(libc::RLIMIT_NPROC, &none) }, 0);
+        assert!(std::thread::Builder::new().spawn(|| {}).is_err());
+        let names = Names::new(tee);
+        check_all(&hmac_key(&names, &Rules::default()), &mut Data::new(170));
+    });
+}

@@ -57,6 +57,9 @@ fn the_packages_keep_a_key(device: &Device) -> Result<()> {
     board.check(&format!(
         "groupdel tee; {install}; getent group tee; test -s /usr/share/man/man1/teasel.1"
     ))?;
+    board.check(
+        "unit=$(ls /usr/lib/systemd/system/tee-supplicant*.service); grep -x Restart=always $unit.d/*.conf",
+    )?;
     board.check(DEMO)?;
     let key = store::public_key(&mut board, "gateway")?;
     board.check(&format!("{install}; dpkg --purge teasel teasel-engine teasel-provider teasel-tas; test ! -e /etc/teasel/engine.cnf"))?;
