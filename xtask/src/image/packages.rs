@@ -51,7 +51,7 @@ pub fn write(overlay: &Overlay, out: &Path) -> Result<Vec<PathBuf>> {
     for unit in ["tee-supplicant", "tee-supplicant@"] {
         overlay.add(
             &checkout("packaging/supplicant-restart.conf"),
-            &format!("usr/lib/systemd/system/{unit}.service.d/teasel.conf"),
+            format!("usr/lib/systemd/system/{unit}.service.d/teasel.conf"),
         )?;
     }
     overlay.add(&checkout("LICENSE"), "usr/share/doc/teasel/copyright")?;

@@ -61,7 +61,8 @@ pub const SOAK: Table = Table(&[
     ("memory", Task, "soak-memory"),
     ("conformance-stock-all", Conformance(Stock), "--cpus 1 -- --skip quotas:: --skip kills::"),
     ("kills-tuned", Conformance(Tuned), "-- kills::"),
-    ("kills-stock", Conformance(Stock), "-- kills::"),
+    // Without keep-store.patch, killing a helper too can lose stored objects.
+    ("kills-stock", Conformance(Stock), "-- kills:: --skip a_helper_too"),
     ("openssl-stock-all", Suite(Some(Stock)), "--cpus 1"),
     ("valgrind-all", Suite(None), "--valgrind"),
     ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),
@@ -76,7 +77,7 @@ pub const SOAK: Table = Table(&[
 /// Debian's firmware is as slow as our stock one.
 #[rustfmt::skip]
 pub const ARM64: Table = Table(&[
-    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting"),
+    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting --skip a_helper_too"),
     ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
     ("cores-arm64", Conformance(Stock), "--board qemu-arm64 -- threads rewriting"),
 ]);

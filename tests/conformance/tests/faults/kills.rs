@@ -57,9 +57,9 @@ enum Victim {
     Supplicant,
 }
 
-/// Children of this program, and their helpers.
+/// Children of this thread, and their helpers.
 fn relatives() -> Vec<i32> {
-    let own_name = fs::read_to_string("/proc/self/comm").unwrap();
+    let own_name = fs::read_to_string("/proc/thread-self/comm").unwrap();
     [own_name.trim_end(), "teasel-helper"]
         .map(processes_named)
         .concat()
