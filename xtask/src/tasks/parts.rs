@@ -45,7 +45,7 @@ pub const IMX7: Table = Table(&[
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --without slow,cores"),
     ("host", Cargo("."), "--workspace"),
     ("openssl-cores", Suite(Some(Tuned)), "--only cores"),
-    ("conformance-cores", Conformance(Tuned), "-- cores:: changing rewriting"),
+    ("conformance-cores", Conformance(Tuned), "-- cores:: changing_message rewriting"),
     ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: sixty_four"),
     ("openssl-provider35", Suite(Some(Tuned)), "--cpus 1 --frontend provider35 --without cores"),
     ("openssl-host", Suite(None), "--host --quick"),
