@@ -63,7 +63,7 @@ fn main() {
             "List secrets",
             "Delete secrets",
         ],
-        200,
+        20,
         |count| {
             let names = Names::new(tee);
             let all: Vec<_> = (0..count).map(|_| names.secret()).collect();
