@@ -31,7 +31,7 @@ use serde::{Deserialize, Serialize};
 use crate::Fault;
 
 /// The protocol version. Both sides must have the same one.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// Added to the request length, it has the TA fail with [`Fault::NotCached`] rather than use secure
 /// storage. Such a call never waits for Linux, and can be repeated.

@@ -27,15 +27,40 @@ impl Tee {
     /// Without `ownership`, a new secret is the caller's alone and an existing one keeps its group.
     /// Root must give it to replace another user's secret.
     pub fn put_secret(&self, name: &str, value: &[u8], ownership: Option<Ownership>) -> Result<()> {
+        self.store_secret(name, value, ownership, false)
+    }
+
+    /// Stores a secret as [`Tee::put_secret`] does, but fails with [`Fault::Exists`] rather than
+    /// replace one. Of several callers with one name, exactly one succeeds.
+    pub fn create_secret(
+        &self,
+        name: &str,
+        value: &[u8],
+        ownership: Option<Ownership>,
+    ) -> Result<()> {
+        self.store_secret(name, value, ownership, true)
+    }
+
+    fn store_secret(
+        &self,
+        name: &str,
+        value: &[u8],
+        ownership: Option<Ownership>,
+        only_new: bool,
+    ) -> Result<()> {
         with_name(name, |name| {
             if value.len() > limits::SECRET_LEN {
                 let message = format!("a secret holds up to {} bytes", limits::SECRET_LEN);
                 return Err(Error::new(ErrorKind::Refused(Fault::TooLarge), message));
             }
-            let request = PutSecret { name, ownership };
+            let request = PutSecret {
+                name,
+                ownership,
+                only_new,
+            };
             let outcome = self.call_as(Login::User, Ta::Vault, &request, Bulk::In(value), Ok);
             outcome.map_err(|error| match error.kind() {
-                kind @ ErrorKind::Refused(Fault::Exists) => error.explained(
+                kind @ ErrorKind::Refused(Fault::Exists) if !only_new => error.explained(
                     kind,
                     "another user has one of this name; to replace it, say who is to own it",
                 ),

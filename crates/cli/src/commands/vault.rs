@@ -1,11 +1,13 @@
 //! `teasel seal`, `unseal` and `secret`.
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
 use gp_transport::{Tee, limits};
 use serde_json::json;
+use zeroize::Zeroizing;
 
 use crate::accounts::{Access, Names};
-use crate::failure::Result;
+use crate::failure::{Cause, Failure, Result};
 use crate::files::{self, Output, Readers};
 use crate::terminal::{Format, listing, with_spinner};
 use crate::values;
@@ -20,6 +22,23 @@ pub enum Secret {
     Put {
         #[command(flatten)]
         secret: SecretName,
+        #[command(flatten)]
+        access: Access,
+        /// Never replace a value: fail if the name is in use
+        #[arg(long)]
+        new: bool,
+        /// Accept an empty value, which is otherwise taken for a pipe that has failed
+        #[arg(long)]
+        allow_empty: bool,
+    },
+    /// Store random bytes from the TEE as a new secret; it never replaces a value
+    #[command(after_help = "Example:\n  teasel secret generate disk-key --bytes 64")]
+    Generate {
+        #[command(flatten)]
+        secret: SecretName,
+        /// How many bytes, from 1 to 65536
+        #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::from(1..=limits::SECRET_LEN as u64))]
+        bytes: usize,
         #[command(flatten)]
         access: Access,
     },
@@ -53,11 +72,32 @@ impl Secret {
             Secret::Put {
                 secret: SecretName { name },
                 access,
+                new,
+                allow_empty,
             } => {
                 let value = files::read_stdin(limits::SECRET_LEN)?;
-                tee.put_secret(&name, &value, access.ownership())?;
-                let text = format!("Stored the secret {name} ({} bytes)", value.len());
-                format.announce(&text, &json!({ "name": name, "size": value.len() }))
+                if value.is_empty() && !allow_empty {
+                    let message = "standard input is empty, so nothing was stored; \
+                                   --allow-empty stores an empty value";
+                    return Err(Failure::new(Cause::BadInput, message));
+                }
+                let store = if new {
+                    Tee::create_secret
+                } else {
+                    Tee::put_secret
+                };
+                store(&tee, &name, &value, access.ownership())?;
+                announce_stored(format, &name, value.len())
+            }
+            Secret::Generate {
+                secret,
+                bytes,
+                access,
+            } => {
+                let mut value = Zeroizing::new(vec![0; bytes]);
+                tee.random(&mut value)?;
+                tee.create_secret(&secret.name, &value, access.ownership())?;
+                announce_stored(format, &secret.name, bytes)
             }
             Secret::Get { secret, output } => {
                 output.write(Readers::Owner, &tee.get_secret(&secret.name)?)
@@ -82,6 +122,11 @@ pub fn seal(output: &Output) -> Result {
 pub fn unseal(output: &Output) -> Result {
     let (tee, input) = (Tee::open()?, files::stdin()?);
     output.stream(Readers::Owner, |file| Ok(tee.unseal(input, file)?))
+}
+
+fn announce_stored(format: Format, name: &str, size: usize) -> Result {
+    let text = format!("Stored the secret {name} ({size} bytes)");
+    format.announce(&text, &json!({ "name": name, "size": size }))
 }
 
 fn list(tee: &Tee, format: Format) -> Result {

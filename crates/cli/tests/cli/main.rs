@@ -5,6 +5,7 @@ mod doctor;
 mod import;
 mod interface;
 mod keys;
+mod output;
 mod provisioning;
 mod rig;
 mod vault;

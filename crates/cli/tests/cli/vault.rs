@@ -1,5 +1,7 @@
 //! Sealing, secrets and whole messages.
 
+use std::collections::HashSet;
+
 use serde_json::json;
 
 use crate::rig::Rig;
@@ -55,36 +57,11 @@ fn a_failed_unseal_leaves_the_output_file_as_it_was() {
 }
 
 #[test]
-fn output_files_are_private_unless_they_were_not() {
-    let modes = Rig::new().run(
-        "umask 022; echo text | teasel seal --out data
-         touch shared; chmod 640 shared; ln -s shared link
-         teasel unseal --out new <data
-         teasel unseal --out link <data
-         teasel unseal --out >(cat) <data; wait $!
-         teasel unseal --out data <data
-         stat -c '%a %s' new shared data; readlink link",
-    );
-    assert_eq!(modes, "text\n600 5\n640 5\n600 5\nshared\n");
-}
-
-#[test]
-fn a_full_output_is_an_error() {
-    let rig = Rig::new();
-    rig.fails("echo text | teasel seal >/dev/full", 1, "No space left");
-    rig.fails(
-        "echo text | teasel seal --out absent/out",
-        1,
-        "cannot write absent/out",
-    );
-}
-
-#[test]
 fn secrets_keep_their_exact_bytes() {
     let rig = Rig::new();
     rig.run(
         "for size in 0 65536 5; do
-             head -c $size /dev/urandom | tee value | teasel secret put s
+             head -c $size /dev/urandom | tee value | teasel secret put s --allow-empty
              teasel secret get s | cmp - value
          done",
     );
@@ -93,6 +70,55 @@ fn secrets_keep_their_exact_bytes() {
     assert_eq!(rig.json("teasel secret list --json"), listed);
     rig.run("teasel secret delete s");
     rig.fails("teasel secret get s", 3, "nothing is stored");
+}
+
+#[test]
+fn a_failed_pipe_does_not_empty_a_secret() {
+    let rig = Rig::new();
+    rig.run("printf keep | teasel secret put disk");
+    for script in [
+        "cat absent | teasel secret put disk",
+        "teasel secret put disk <&-",
+    ] {
+        rig.fails(script, 6, "--allow-empty");
+        assert_eq!(rig.run("teasel secret get disk"), "keep");
+    }
+}
+
+#[test]
+fn a_new_secret_never_replaces_one() {
+    let rig = Rig::new();
+    let winners = rig.run(
+        "for value in 1 2 3 4 5 6; do
+             { printf $value | teasel secret put disk --new && printf $value; } &
+         done; wait",
+    );
+    assert_eq!(winners.len(), 1, "{winners}");
+    rig.fails("printf 7 | teasel secret put disk --new", 4, "in use");
+    rig.fails("teasel secret generate disk --bytes 8", 4, "in use");
+    assert_eq!(rig.run("teasel secret get disk"), winners);
+}
+
+#[test]
+fn generated_secrets_have_their_size_and_differ() {
+    let rig = Rig::new();
+    let stored = rig.json("teasel secret generate a --bytes 65536 --json");
+    assert_eq!(stored, json!({"name": "a", "size": 65536}));
+    rig.run(
+        "teasel secret generate b --bytes 32
+         for name in a b; do teasel secret get $name --out $name; done",
+    );
+    let values = [rig.read("a"), rig.read("b")];
+    assert_eq!(values.each_ref().map(Vec::len), [65536, 32]);
+    let blocks: HashSet<_> = values.iter().flat_map(|value| value.chunks(16)).collect();
+    assert_eq!(blocks.len(), (65536 + 32) / 16);
+    for size in [0, 65537] {
+        rig.fails(
+            &format!("teasel secret generate c --bytes {size}"),
+            2,
+            "65536",
+        );
+    }
 }
 
 #[test]

@@ -37,6 +37,8 @@ pub struct PutSecret<'a> {
     pub name: Name<'a>,
     /// `None` keeps an existing secret's, and gives a new one to the caller alone.
     pub ownership: Option<Ownership>,
+    /// Whether the name must be free.
+    pub only_new: bool,
 }
 
 /// Replies with the value's length, and writes the value to the output if it fits.

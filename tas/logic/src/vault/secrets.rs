@@ -20,12 +20,27 @@ impl Vault {
         caller: Caller,
         call: &Call,
     ) -> Result<()> {
-        let PutSecret { name, ownership } = call.request()?;
+        let PutSecret {
+            name,
+            ownership,
+            only_new,
+        } = call.request()?;
         let callers_own = Ownership {
             owner: caller.uid()?,
             group: None,
         };
         let value = snapshot::<P>(call.input()?, SECRET_LEN)?;
+        if only_new {
+            // Unlike `find`, this does not call a name free that a damaged shard may hold.
+            match self
+                .store
+                .fetch(platform, Fault::NotFound, |entry| entry.is_named(name))
+            {
+                Ok(_) => return Err(Fault::Exists),
+                Err(Fault::NotFound) => {}
+                Err(fault) => return Err(fault),
+            }
+        }
         let current = self
             .store
             .find(platform, name)?

@@ -164,6 +164,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         Id::PutSecret => Call::new(&c::PutSecret {
             name: f.name(),
             ownership: f.rarely(2).then(|| f.ownership()),
+            only_new: f.rarely(4),
         })
         .reading(f.bulk()),
         Id::GetSecret => {

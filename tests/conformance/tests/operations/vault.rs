@@ -108,6 +108,10 @@ fn secrets_of_any_length_are_kept_and_never_stale() {
         refusal(tees[0].put_secret(&name, &too_long, None)),
         Fault::TooLarge
     );
+    assert_eq!(
+        refusal(tees[0].create_secret(&name, b"other", None)),
+        Fault::Exists
+    );
 
     let mut listed = tees[1].list_secrets().unwrap();
     listed.retain(|info| names.gave(&info.name));
@@ -130,6 +134,8 @@ fn secrets_of_any_length_are_kept_and_never_stale() {
     tees[0].delete_secret(&name).unwrap();
     assert_eq!(refusal(tees[1].get_secret(&name)), Fault::NotFound);
     assert_eq!(refusal(tees[1].delete_secret(&name)), Fault::NotFound);
+    tees[0].create_secret(&name, b"new", None).unwrap();
+    assert_eq!(*tees[1].get_secret(&name).unwrap(), b"new");
 }
 
 #[test]
