@@ -3,10 +3,10 @@
 use std::env;
 use std::path::Path;
 
-const SOURCE: &str = "tests/faults/faulty.c";
+const SOURCE: &str = "../witness/witness.c";
 
 fn main() {
-    println!("cargo::rerun-if-changed={SOURCE}");
+    println!("cargo::rerun-if-changed=../witness");
     let out_dir = env::var_os("OUT_DIR").expect("cargo sets it");
     let status = cc::Build::new()
         .get_compiler()
@@ -14,7 +14,7 @@ fn main() {
         .args([
             "-shared", "-Wall", "-Wextra", "-Werror", SOURCE, "-ldl", "-o",
         ])
-        .arg(Path::new(&out_dir).join("libfaulty.so"))
+        .arg(Path::new(&out_dir).join("witness.so"))
         .status();
     assert!(
         status.is_ok_and(|status| status.success()),

@@ -40,6 +40,15 @@ enum Task {
     /// The part of `soak` that watches the memory of both worlds.
     #[command(hide = true)]
     SoakMemory,
+    /// The build that tests on the workstation wait for.
+    #[command(hide = true)]
+    BuildHost,
+    /// The build that tests on the board wait for.
+    #[command(hide = true)]
+    BuildBoard {
+        #[arg(long, value_enum)]
+        board: Machine,
+    },
     /// Build what goes onto a device: firmware, an SD card image and packages.
     Image(image::Arguments),
     /// Run a command on the board and return its output and status; without one, a shell.
@@ -97,6 +106,8 @@ fn perform(task: Task) -> Result<u8> {
         Task::Lint => tasks::lint::lint().map(status),
         Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
         Task::SoakMemory => tasks::soak::memory().map(status),
+        Task::BuildHost => tasks::builds::host_tests().map(|()| 0),
+        Task::BuildBoard { board } => tasks::builds::board(board).map(|()| 0),
         Task::Image(arguments) => image::image(&arguments).map(|()| 0),
         Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),
         Task::Run { options, command } => {

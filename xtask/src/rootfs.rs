@@ -67,7 +67,12 @@ pub fn image(target: &Target) -> Result<PathBuf> {
 
 /// A root of just these packages of one suite, and what they depend on.
 pub fn debian_root(suite: &str, target: &Target, packages: &[&str]) -> Result<PathBuf> {
-    let download = apt::download(suite, target.debian, Fetch::Closure, packages)?;
+    unpacked(suite, target.debian, packages)
+}
+
+/// The same for any of Debian's architectures.
+pub fn unpacked(suite: &str, arch: &str, packages: &[&str]) -> Result<PathBuf> {
+    let download = apt::download(suite, arch, Fetch::Closure, packages)?;
     Key::new(format!("root-{suite}"))
         .entry(&download)
         .get_or_build(|out| {

@@ -2,7 +2,7 @@
 # Engine and provider together. Each case runs once, in the engine's turn.
 
 # Creating 200 keys takes long, so this case serves both front ends.
-case_two_hundred_keys() { # engine first slow
+case_two_hundred_keys() { # engine first slow costly
     local frontend number
     manage key create many-1 --type p256
     (($(manage key list --json | grep -o '"name"' | wc -l) == 1))

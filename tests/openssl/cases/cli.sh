@@ -99,8 +99,6 @@ case_doctor_finds_a_missing_or_broken_module() { # board
 }
 
 case_doctor_knows_a_development_image() { # engine board
-    local mark=/etc/teasel/development-image
-    [[ -e $mark ]] || { touch "$mark" && afterwards rm "$mark"; }
     examine 0
     found image warning 'development image'
 }

@@ -109,9 +109,9 @@ case_loaded_twice() { # 3.5 +p256
 case_generated_keys_sign() { # slow
     local type
     for type in rsa2048 p384; do
-        manage key create "fresh-$FRONTEND-$type" --type "$type"
-        manage key public "fresh-$FRONTEND-$type" >key.pub
-        in_tee PRIVATE_CALLS openssl dgst "${KEYFORM[@]}" -sha256 -sign "teasel:fresh-$FRONTEND-$type" \
+        manage key create "fresh-$RELEASE-$type" --type "$type"
+        manage key public "fresh-$RELEASE-$type" >key.pub
+        in_tee PRIVATE_CALLS openssl dgst "${KEYFORM[@]}" -sha256 -sign "teasel:fresh-$RELEASE-$type" \
             -out signature "$DATA"
         openssl dgst -sha256 -verify key.pub -signature signature "$DATA"
     done
@@ -132,8 +132,8 @@ hex() {
 }
 
 case_uses_are_enforced() {
-    manage key import "sign-only-$FRONTEND" "$FIXTURES/rsa2048.key" --uses sign
-    local key=("${KEYFORM[@]}" -inkey "teasel:sign-only-$FRONTEND") padding
+    manage key import "sign-only-$RELEASE" "$FIXTURES/rsa2048.key" --uses sign
+    local key=("${KEYFORM[@]}" -inkey "teasel:sign-only-$RELEASE") padding
     head -c 32 "$DATA" >text
     in_tee PRIVATE_CALLS openssl pkeyutl -sign "${key[@]}" -pkeyopt digest:sha256 \
         -pkeyopt rsa_padding_mode:pss -in text -out signature

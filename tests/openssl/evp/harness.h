@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/types.h>
 
-#include "../witness/tally.h"
+#include "../../witness/tally.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 #define EACH(item, array) for (__auto_type item = (array); item < (array) + COUNT(array); item++)

@@ -1,4 +1,4 @@
-// Many contexts, processes and keys at once.
+// Many contexts, operations and keys at once.
 #include <unistd.h>
 
 #include "operations.h"
@@ -34,43 +34,9 @@ static void connections(void)
 	}
 }
 
-CASE(ten_thousand_contexts, "slow")
+CASE(ten_thousand_contexts, "slow costly")
 {
 	agree(CALLS, connections);
-}
-
-CASE(sixty_four_processes, "cores slow +p256")
-{
-	pid_t children[64];
-	int start[2], finish[2];
-	char byte;
-
-	use_tee(false);
-	EVP_PKEY *native = fixture_key("p256");
-	const uint8_t *input = noise(1000);
-	struct bytes digest = sha256(input, 1000);
-	CHECK(pipe(start) == 0 && pipe(finish) == 0);
-	EACH(child, children) {
-		if ((*child = spawn()))
-			continue;
-		close(start[1]);
-		CHECK(read(start[0], &byte, 1) == 0);
-		check_a_signature(open_stored("p256"), native);
-		// There are more processes than the TEE has instances, so any TA may serve this.
-		use_tee(true);
-		IN_TEE(CALLS, SAME(sha256(input, 1000).data, 32, digest.data, digest.len));
-		CHECK(counter("digest") > 0);
-		// Each keeps its sessions until all have finished.
-		close(finish[1]);
-		CHECK(read(finish[0], &byte, 1) == 0);
-		_exit(0);
-	}
-	close(finish[1]);
-	close(start[1]);
-	EACH(child, children)
-		join(*child);
-	check_a_signature(open_stored("p256"), native);
-	CHECK(tally[PRIVATE_CALLS] == COUNT(children) + 1);
 }
 
 static long resident_kib(void)

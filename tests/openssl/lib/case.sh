@@ -1,9 +1,9 @@
 # shellcheck shell=bash disable=SC2034
 # What shell cases share. A case fails at the first command that fails.
 
-# As in witness/tally.h.
+# As in tests/witness/tally.h.
 TALLY_WORDS=(CALLS {DIGEST,CIPHER,KEYS,VAULT}_CALLS {DIGEST,CIPHER,KEYS,VAULT}_BYTES
-    {PRIVATE,RANDOM,COPY,SHARED}_CALLS PANICS REFUSE_SHARED_MEMORY OTHER_VERSION)
+    {PRIVATE,RANDOM,COPY,SHARED}_CALLS PANICS REFUSE_SHARED_MEMORY REFUSE_REFERENCES OTHER_VERSION)
 declare -A TALLY
 DATA=$FIXTURES/data
 undo=:

@@ -2,14 +2,15 @@
 # What differs between the emulated board and a workstation with the software backend.
 
 if [[ -d $SUITE/host ]]; then
-    PLACE=host RELEASES=(engine provider)
+    PLACE=host
 elif [[ -e /usr/sbin/board-init ]]; then
-    PLACE=board RELEASES=(engine provider provider35)
+    PLACE=board
 else
     # The cases stop services and move TAs about.
     echo "this suite runs only through 'cargo xtask suite'" >&2
     exit 2
 fi
+RELEASES=(engine provider provider35)
 
 set_up_place() {
     unset OPENSSL_CONF "${!TEASEL_@}"
@@ -19,6 +20,7 @@ set_up_place() {
         export WITNESS_LIBRARY=$host/libteasel_soft_tee.so TEASEL_SOFT_STORE=$SCRATCH/store
         export CONFIGS=$host OPENSSL_ENGINES=$host/engines OPENSSL_MODULES=$host/modules
         export OPENSSL_1_1=$host/engine/bin/openssl OPENSSL_3=$host/provider/bin/openssl
+        openssl35=$host/openssl35
         export LD_LIBRARY_PATH=$host/engine/lib:$host/provider/lib
         base_path=$host:$SUITE/bin:$PATH
     else
@@ -28,6 +30,7 @@ set_up_place() {
         export ENGINE_MODULE=${libraries[0]}/engines-1.1/teasel.so
         export PROVIDER_MODULE=${libraries[0]}/ossl-modules/teasel.so
         export OPENSSL_1_1=/usr/bin/openssl OPENSSL_3=/usr/bin/openssl3
+        openssl35=/usr/bin/openssl35
         base_path=$SUITE/bin:$PATH
     fi
 }
@@ -35,10 +38,10 @@ set_up_place() {
 # Makes `openssl`, `evp` and the applications on PATH those of one release of OpenSSL.
 choose_release() {
     local bin=$SCRATCH/$1 openssl=$OPENSSL_3
-    export FRONTEND=${1%35} PATH=$bin:$base_path
+    export RELEASE=$1 FRONTEND=${1%35} PATH=$bin:$base_path
     mkdir "$bin"
     if [[ $1 == provider35 ]]; then
-        openssl=/usr/bin/openssl35
+        openssl=$openssl35
         # That wrapper names trixie's loader and libraries, and then the program.
         sed "s|[^ ]*/bin/openssl |$SUITE/evp-provider |" "$openssl" >"$bin/evp"
         chmod +x "$bin/evp"

@@ -2,6 +2,7 @@
 # Runs one case in an empty directory, with a tally of its own.
 # Usage: start.sh evp|shell GROUP.NAME TAGS
 set -Eeuo pipefail
+shopt -s inherit_errexit
 kind=$1 name=$2 tags=" $3 "
 # shellcheck source=tests/openssl/lib/case.sh
 source "$SUITE/lib/case.sh"

@@ -13,8 +13,7 @@ use anyhow::Result;
 pub use self::build::{Core, IMAGES, options};
 pub use self::source::version;
 use crate::cache::Key;
-use crate::product::reuse::Part;
-use crate::{Target, checkout, files, step};
+use crate::{Target, files, step};
 
 const PKCS11_TA: &str = "fd02c9da-306c-48c7-a49c-bbd827ae86ee.ta";
 
@@ -71,19 +70,9 @@ impl Core {
 
 /// The image of the emulated i.MX7's core, to be loaded at the start of secure memory.
 pub fn core(firmware: Firmware, dynamic_shm: bool) -> Result<PathBuf> {
-    let core = Core::emulated(firmware, dynamic_shm)?;
-    let image = || Ok(core.build()?.join("tee-raw.bin"));
-    if firmware == Firmware::Stock {
-        return image();
-    }
-    let kept = checkout("target/xtask/firmware").join(&core.name);
-    Part::Firmware.build(|| files::install(&image()?, &kept))?;
-    anyhow::ensure!(
-        kept.exists(),
-        "XTASK_REUSE: there is no earlier {} firmware",
-        core.name
-    );
-    Ok(kept)
+    Ok(Core::emulated(firmware, dynamic_shm)?
+        .build()?
+        .join("tee-raw.bin"))
 }
 
 /// The headers, libraries, signing script and development key for the TAs of an emulated board.

@@ -1,6 +1,5 @@
 //! Teasel itself, built for a board and laid out as on its root.
 
-pub mod reuse;
 pub mod signing;
 
 use std::fs;
@@ -10,7 +9,6 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use teasel_descriptor::Ta;
 
-use self::reuse::Part;
 use self::signing::Signer;
 use crate::step::{self, Step};
 use crate::{Options, Target, cache, checkout, cross, files, firmware};
@@ -69,14 +67,9 @@ impl Overlay {
     /// Brings a development build up to date.
     pub fn update(&self) -> Result<()> {
         let signer = Signer::development(firmware::dev_kit(self.target)?)?;
-        let directory = checkout(if self.crashable {
-            "tas/target/crashable"
-        } else {
-            "tas/target"
-        });
-        Part::Tas.build(|| self.add_tas(&signer, &directory))?;
+        self.add_tas(&signer, &checkout("tas/target"))?;
         let cargo = cross::linux_cargo(self.target)?;
-        Part::Programs.build(|| self.add_programs(cargo, &checkout("target")))?;
+        self.add_programs(cargo, &checkout("target"))?;
         self.add_data()?;
         self.mark_as_development()?;
         if *self.target == Target::ARMHF {
@@ -135,16 +128,18 @@ impl Overlay {
             "Building the engine, provider and command",
             REMEDY,
             |step| {
-                let outcome = step.run(&mut cargo);
-                let staged = programs
-                    .map(|(file, place)| self.stage(step, &built.join(file), &place, |_| Ok(())));
-                outcome.and(staged.into_iter().collect())
+                step.run(&mut cargo)?;
+                programs.iter().try_for_each(|(file, place)| {
+                    self.stage(step, &built.join(file), place, |_| Ok(()))
+                })
             },
         )
     }
 
     /// Builds the TAs in `directory`, and signs them.
     pub fn add_tas(&self, signer: &Signer, directory: &Path) -> Result<()> {
+        // Crashable TAs are linked under the same names, and must never be staged for others.
+        let _lock = cache::lock(&directory.join("staging"))?;
         let mut cargo = cross::ta_cargo_with(self.target, &signer.dev_kit)?;
         cargo.env("CARGO_TARGET_DIR", directory);
         cargo.args(["build", "--release"]);

@@ -37,7 +37,14 @@ fn checks() -> Result<Vec<(String, Command)>> {
         command.args(arguments.split(' '));
         checks.push((title.to_owned(), command));
     };
-    let cargo = |directory| host_cargo(&checkout(directory));
+    // With one directory and one profile, the workspaces share what they have in common.
+    let cargo = |directory| {
+        let mut cargo = host_cargo(&checkout(directory));
+        cargo.env("CARGO_TARGET_DIR", checkout("target"));
+        cargo.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+        cargo.env("CARGO_PROFILE_DEV_PANIC", "unwind");
+        cargo
+    };
     let clippy = |scope: &str| format!("clippy --keep-going {scope} -- --deny warnings");
     let target = &Target::ARMHF;
 
@@ -69,11 +76,10 @@ fn checks() -> Result<Vec<(String, Command)>> {
         cargo("firmware/accel"),
         &clippy("--all-targets"),
     );
-    add(
-        "clippy on the fuzz targets",
-        cargo("fuzz"),
-        &clippy("--all-targets"),
-    );
+    let mut fuzz = cargo("fuzz");
+    // Nothing is linked, so libFuzzer need not be compiled.
+    fuzz.env("CUSTOM_LIBFUZZER_PATH", "/dev/libnull.a");
+    add("clippy on the fuzz targets", fuzz, &clippy("--all-targets"));
 
     let in_core = clippy("--release --package teasel-accel-ffi");
     add(
@@ -84,10 +90,11 @@ fn checks() -> Result<Vec<(String, Command)>> {
 
     let mut rustdoc = cargo(".");
     rustdoc.env("RUSTDOCFLAGS", "--deny warnings");
+    // With the examples, the dependencies have the features that clippy checked them with.
     add(
         "rustdoc",
         rustdoc,
-        "doc --keep-going --workspace --lib --no-deps --all-features",
+        "doc --keep-going --workspace --lib --examples --no-deps --all-features",
     );
     Ok(checks)
 }

@@ -1,11 +1,13 @@
 //! The verbs of `cargo xtask`.
 
 pub mod bench;
+pub mod builds;
 pub mod cross_test;
 pub mod demo;
 pub mod fuzz;
 pub mod lint;
 mod parts;
+mod queue;
 pub mod run;
 pub mod soak;
 pub mod suite;

@@ -3,142 +3,215 @@
 use std::env;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 
+use super::builds;
 use crate::cross::host_cargo;
-use crate::{Firmware, checkout};
+use crate::{Firmware, Machine, checkout};
 
 pub struct Part {
     pub name: &'static str,
     pub command: Command,
-    /// The firmware that it boots first.
-    pub firmware: Option<Firmware>,
+    pub counting: Counting,
+    /// The builds that it waits for.
+    pub needs: &'static [&'static str],
 }
 
-enum Runner {
+/// How a part's tests are counted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Counting {
+    /// From its output.
+    Tests,
+    /// It is one test, which its exit status decides.
+    Status,
+    /// It has none.
+    Build,
+}
+
+pub enum Runner {
     /// `cargo xtask suite`, on the board if it has a firmware.
     Suite(Option<Firmware>),
     /// The conformance suite, on the board.
     Conformance(Firmware),
     /// A test program of tests/system.
     System,
-    /// `cargo test` in a workspace.
+    /// `cargo test` in the root workspace.
+    Host,
+    /// `cargo test` in another workspace.
     Cargo(&'static str),
     Script(&'static str),
-    /// Another task, on the board.
-    Task,
+    /// Another task, and the builds that it needs.
+    Task(&'static [&'static str]),
 }
 
 use Firmware::{Stock, Tuned};
-use Runner::{Cargo, Conformance, Script, Suite, System, Task};
+use Runner::{Cargo, Conformance, Host, Script, Suite, System, Task};
 
-pub struct Table(&'static [(&'static str, Runner, &'static str)]);
+pub type Table = &'static [(&'static str, Runner, &'static str)];
 
-/// The longest come first, so that the lanes end together. A second emulated core doubles the cost
+const BOARD: &str = "build-board";
+const HOST: &str = "build-host";
+
+/// What `test --ci` adds. These take no filter.
+#[rustfmt::skip]
+pub const CI: Table = &[
+    ("lint", Task(&[HOST]), "lint"),
+    ("images", System, "images --skip vendor::"),
+    ("valgrind-quick", Suite(None), "--valgrind --quick --once"),
+    ("demo", Task(&[BOARD]), "demo"),
+];
+
+/// The longest come first, so that both cores end together. A second emulated core doubles the cost
 /// of most tests, so only those of concurrency have one.
 #[rustfmt::skip]
-pub const IMX7: Table = Table(&[
+pub const IMX7: Table = &[
+    ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip quotas:: --skip cores:: --skip rewriting --skip changing_message"),
+    ("openssl-engine", Suite(Some(Tuned)), "--cpus 1 --once --frontend engine --without cores,costly"),
     ("system", System, "system"),
-    ("openssl-engine", Suite(Some(Tuned)), "--cpus 1 --frontend engine --without cores"),
-    ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --frontend provider --without cores"),
-    ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip quotas:: --skip cores:: --skip rewriting"),
-    ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --without slow,cores"),
-    ("host", Cargo("."), "--workspace"),
-    ("openssl-cores", Suite(Some(Tuned)), "--only cores"),
+    ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --once --frontend provider --without cores,costly"),
+    ("host", Host, ""),
+    ("openssl-host", Suite(None), "--host"),
     ("conformance-cores", Conformance(Tuned), "-- cores:: changing_message rewriting"),
     ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: sixty_four"),
-    ("openssl-provider35", Suite(Some(Tuned)), "--cpus 1 --frontend provider35 --without cores"),
-    ("openssl-host", Suite(None), "--host --quick"),
-    ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("accel", Cargo("firmware/accel"), ""),
+    ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --once --frontend provider --without slow,cores"),
+    ("openssl-cores", Suite(Some(Tuned)), "--once --only cores"),
+    ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("tas", Cargo("tas"), "--package teasel-ta-logic"),
-    ("declarations", Cargo("."), "--package teasel-engine --test declarations"),
-]);
+    ("declarations", Host, "--test declarations"),
+];
 
+/// Each ends within 20 minutes at its default size.
 #[rustfmt::skip]
-pub const SOAK: Table = Table(&[
+pub const SOAK: Table = &[
+    ("conformance-stock-rsa", Conformance(Stock), "--cpus 1 -- rsa"),
+    ("conformance-stock-rest", Conformance(Stock), "--cpus 1 -- --skip rsa --skip quotas:: --skip kills::"),
+    ("openssl-all-engine", Suite(Some(Tuned)), "--cpus 1 --frontend engine"),
+    ("openssl-all-provider", Suite(Some(Tuned)), "--cpus 1 --frontend provider"),
+    ("openssl-all-3.5", Suite(Some(Tuned)), "--cpus 1 --frontend provider35"),
+    ("openssl-all-stock", Suite(Some(Stock)), "--cpus 1"),
     ("power-cuts", System, "system --nocapture power_cuts"),
-    ("memory", Task, "soak-memory"),
-    ("conformance-stock-all", Conformance(Stock), "--cpus 1 -- --skip quotas:: --skip kills::"),
+    ("memory", Task(&[BOARD]), "soak-memory"),
     ("kills-tuned", Conformance(Tuned), "-- kills::"),
     // Without keep-store.patch, killing a helper too can lose stored objects.
     ("kills-stock", Conformance(Stock), "-- kills:: --skip a_helper_too"),
-    ("openssl-stock-all", Suite(Some(Stock)), "--cpus 1"),
-    ("valgrind-all", Suite(None), "--valgrind"),
+    ("valgrind-engine", Suite(None), "--valgrind --once --frontend engine"),
+    ("valgrind-provider", Suite(None), "--valgrind --once --frontend provider"),
     ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),
-    ("images", System, "images --skip vendor::"),
-    ("consumers", Script("tests/consumers.sh"), ""),
-    ("valgrind-quick", Suite(None), "--valgrind --quick"),
     ("vendor-trees", System, "images vendor::"),
-    ("host-all", Suite(None), "--host"),
-    ("front-end-memory", Suite(None), "--host --only long"),
-]);
+    ("consumers", Script("tests/consumers.sh"), ""),
+    ("front-end-memory", Suite(None), "--host --once --only long"),
+];
 
 /// Debian's firmware is as slow as our stock one.
 #[rustfmt::skip]
-pub const ARM64: Table = Table(&[
+pub const ARM64: Table = &[
     ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting --skip a_helper_too"),
     ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
     ("cores-arm64", Conformance(Stock), "--board qemu-arm64 -- threads rewriting"),
-]);
+];
 
-impl Table {
-    /// The parts whose names contain one of `words`, which commas separate.
-    pub fn select(&self, words: &str) -> Result<Vec<Part>> {
-        let names: Vec<_> = self.0.iter().map(|row| row.0).collect();
-        let mut parts = Vec::new();
-        for (name, runner, line) in self.0 {
-            if words.split(',').any(|word| name.contains(word)) {
-                parts.push(Part {
-                    name,
-                    command: runner.command(line)?,
-                    firmware: runner.firmware(),
-                });
-            }
+/// The parts whose names contain one of `words`, which commas separate, after the builds that they
+/// need. They run the tests whose names contain `filter`.
+pub fn select(
+    tables: &[Table],
+    machine: Machine,
+    words: &str,
+    filter: Option<&str>,
+) -> Result<Vec<Part>> {
+    let rows = || tables.iter().copied().flatten();
+    let mut parts = Vec::new();
+    for (name, runner, line) in rows() {
+        if words.split(',').any(|word| name.contains(word)) {
+            let mut command = runner.command(line)?;
+            command.args(filter);
+            let counting = if matches!(runner, Task(_)) {
+                Counting::Status
+            } else {
+                Counting::Tests
+            };
+            parts.push(Part {
+                name,
+                command,
+                counting,
+                needs: runner.needs(),
+            });
         }
-        let names = names.join(", ");
-        ensure!(
-            !parts.is_empty(),
-            "no part is named {words:?}; there are: {names}"
-        );
-        Ok(parts)
     }
+    let names = rows().map(|row| row.0).collect::<Vec<_>>().join(", ");
+    ensure!(
+        !parts.is_empty(),
+        "no part is named {words:?}; there are: {names}"
+    );
+    let board = machine
+        .to_possible_value()
+        .context("the board has no name")?;
+    for (name, line) in [
+        (HOST, &[HOST][..]),
+        (BOARD, &[BOARD, "--board", board.get_name()]),
+    ] {
+        if parts.iter().any(|part| part.needs.contains(&name)) {
+            let mut command = xtask()?;
+            command.args(line);
+            parts.insert(
+                0,
+                Part {
+                    name,
+                    command,
+                    counting: Counting::Build,
+                    needs: &[],
+                },
+            );
+        }
+    }
+    Ok(parts)
 }
 
 impl Runner {
-    fn firmware(&self) -> Option<Firmware> {
-        match *self {
-            Suite(firmware) => firmware,
-            Conformance(firmware) => Some(firmware),
-            System | Task => Some(Tuned),
-            Cargo(_) | Script(_) => None,
+    fn needs(&self) -> &'static [&'static str] {
+        match self {
+            Suite(Some(_)) | Conformance(_) => &[BOARD],
+            Suite(None) | Host | Script(_) => &[HOST],
+            System => &[BOARD, HOST],
+            Cargo(_) => &[],
+            Task(needs) => needs,
         }
     }
 
     fn command(&self, words: &str) -> Result<Command> {
-        let xtask = || env::current_exe().map(Command::new);
-        let firmware = self.firmware().map(|it| format!("--firmware {it}"));
-        let firmware = firmware.unwrap_or_default();
         let (mut command, line) = match self {
-            Suite(_) => (xtask()?, format!("suite {firmware} {words}")),
-            Conformance(_) => (
-                xtask()?,
-                format!("cross-test -p teasel-conformance --features board {firmware} {words}"),
-            ),
+            Suite(None) => (xtask()?, format!("suite {words}")),
+            Suite(Some(firmware)) => (xtask()?, format!("suite --firmware {firmware} {words}")),
+            Conformance(firmware) => {
+                let tests = "cross-test -p teasel-conformance --features board";
+                (xtask()?, format!("{tests} --firmware {firmware} {words}"))
+            }
             System => {
                 let (program, rest) = words.split_once(' ').unwrap_or((words, ""));
-                let tests = "test -p teasel-system-tests --features board --test";
-                let line = format!("{tests} {program} -- --test-threads=1 {rest}");
-                (host_cargo(&checkout("")), line)
+                let tests = format!("--features teasel-system-tests/board --test {program}");
+                (
+                    builds::workspace("test"),
+                    format!("{tests} -- --test-threads=1 {rest}"),
+                )
             }
-            Task => (xtask()?, words.to_owned()),
+            Host => {
+                let mut cargo = builds::workspace("test");
+                builds::name_headers(&mut cargo)?;
+                (cargo, format!("--no-fail-fast {words} --"))
+            }
             Cargo(workspace) => (
                 host_cargo(&checkout(workspace)),
                 format!("test --no-fail-fast {words} --"),
             ),
+            Task(_) => (xtask()?, words.to_owned()),
             Script(path) => (Command::new(checkout(path)), words.to_owned()),
         };
         command.args(line.split_whitespace());
         Ok(command)
     }
+}
+
+fn xtask() -> Result<Command> {
+    Ok(Command::new(env::current_exe()?))
 }

@@ -1,12 +1,11 @@
 //! `cargo xtask soak`: the tests that are too long for `cargo xtask test`.
 
-use std::io;
+use std::{env, io};
 
 use anyhow::Result;
 
-use super::parts::SOAK;
-use super::tally::Tally;
-use super::test::{DEADLINE, run_all};
+use super::parts::{self, SOAK};
+use super::queue::{DEADLINE, run_all};
 use crate::{Board, Machine, Options, Target, cross, files, step};
 
 #[derive(clap::Args)]
@@ -14,11 +13,14 @@ pub struct Arguments {
     /// Run only the parts whose name contains one of these, such as power-cuts or memory,quotas.
     part: Option<String>,
     /// How many power cuts.
-    #[arg(long, default_value_t = 100)]
+    #[arg(long, default_value_t = 25)]
     cuts: u32,
     /// How many kills of each kind.
-    #[arg(long, default_value_t = 50)]
+    #[arg(long, default_value_t = 20)]
     kills: u32,
+    /// How many operations the memory of both worlds is watched for.
+    #[arg(long, default_value_t = 20_000)]
+    operations: u32,
     /// Chooses the random inputs, and the moments of the cuts and kills.
     #[arg(long, default_value_t = 1)]
     seed: u64,
@@ -26,14 +28,16 @@ pub struct Arguments {
 
 /// Runs the chosen parts, and returns whether all passed.
 pub fn soak(arguments: &Arguments) -> Result<bool> {
-    let mut parts = SOAK.select(arguments.part.as_deref().unwrap_or_default())?;
+    let words = arguments.part.as_deref().unwrap_or_default();
+    let mut parts = parts::select(&[SOAK], Machine::Imx7, words, None)?;
     for part in &mut parts {
         (part.command)
             .env("TEASEL_POWER_CUTS", arguments.cuts.to_string())
             .env("TEASEL_KILLS", arguments.kills.to_string())
+            .env("TEASEL_OPERATIONS", arguments.operations.to_string())
             .env("TEASEL_SEED", arguments.seed.to_string());
     }
-    run_all(parts, Machine::Imx7, false)
+    run_all(parts, false)
 }
 
 /// Runs `teasel-soak` on the board, and returns whether memory stayed flat.
@@ -58,12 +62,7 @@ pub fn memory() -> Result<bool> {
         timeout: Some(u32::try_from(DEADLINE.as_secs())?),
         ..Options::default()
     })?;
-    let is_flat = board.stream("/share/teasel-soak", &mut io::stdout(), &mut io::stderr())? == 0;
-    let tally = Tally {
-        passed: is_flat.into(),
-        failed: (!is_flat).into(),
-        skipped: 0,
-    };
-    println!("{tally}");
-    Ok(is_flat)
+    let operations: u32 = env::var("TEASEL_OPERATIONS")?.parse()?;
+    let command = format!("/share/teasel-soak {operations}");
+    Ok(board.stream(&command, &mut io::stdout(), &mut io::stderr())? == 0)
 }

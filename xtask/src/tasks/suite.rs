@@ -1,18 +1,19 @@
 //! `cargo xtask suite`: the cases in tests/openssl, on the board or on the software backend.
 
 use std::ffi::OsStr;
+use std::fs::{self, Permissions};
 use std::io;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::builds;
 use super::cross_test::quote;
 use crate::cache::Key;
 use crate::cross::{self, OpenSsl};
-use crate::product::reuse::Part;
-use crate::{Board, Firmware, Options, Target, checkout, files, host, step};
+use crate::{Board, Firmware, Options, Target, checkout, files, host, rootfs, step};
 
 const REMEDY: &str = "mend the errors above";
 const FRONTENDS: [(&str, OpenSsl); 2] = [("engine", OpenSsl::V1_1), ("provider", OpenSsl::V3)];
@@ -25,6 +26,9 @@ pub struct Arguments {
     /// Run the EVP cases on the workstation under Valgrind.
     #[arg(long)]
     valgrind: bool,
+    /// Run each case once for each front end: with one transfer and set-up, and not on OpenSSL 3.5.
+    #[arg(long)]
+    once: bool,
     /// Run only the quick cases, as stock firmware does unless a filter is given.
     #[arg(long)]
     quick: bool,
@@ -88,6 +92,7 @@ impl Arguments {
         let slow_board = self.board.firmware == Firmware::Stock && self.filters.is_empty();
         let flags = [
             (self.quick || slow_board, "--quick"),
+            (self.once, "--once"),
             (self.list, "--list"),
             (self.valgrind, "--valgrind"),
         ];
@@ -128,7 +133,7 @@ fn lay_out(stage: &Path, target: Option<&Target>) -> Result<()> {
     files::install(&checkout("docs/fleet.md"), &stage.join("guides/fleet.md"))?;
     files::install_tree(&fixtures()?, &stage.join("fixtures"))?;
 
-    let witness = source.join("witness");
+    let witness = checkout("tests/witness");
     let flags = ["-shared", "-fPIC", "-Wl,-z,nodelete"];
     let built = compile(target, OpenSsl::V3, &[&witness], &flags)?;
     files::install(&built, &stage.join("witness.so"))?;
@@ -185,13 +190,8 @@ fn host_cc(openssl: OpenSsl) -> Result<Command> {
     Ok(cc)
 }
 
-/// Puts the workstation's Teasel and both releases of OpenSSL where lib/place.sh expects them.
+/// Puts the workstation's Teasel and each release of OpenSSL where lib/place.sh expects them.
 fn add_host_build(place: &Path) -> Result<()> {
-    let mut cargo = cross::host_cargo(&checkout(""));
-    cargo.args(["build", "--keep-going"]);
-    for package in ["engine", "provider", "cli", "soft-tee"] {
-        cargo.args(["--package", &format!("teasel-{package}")]);
-    }
     for (frontend, openssl) in FRONTENDS {
         let (root, own) = (openssl.host_root()?, place.join(frontend));
         let libraries = root.join(host::library_directory());
@@ -204,11 +204,8 @@ fn add_host_build(place: &Path) -> Result<()> {
             place.join(config),
         )?;
     }
-    Part::Programs.build(|| {
-        step::routine("Building Teasel for the workstation", REMEDY, |step| {
-            step.run(&mut cargo)
-        })
-    })?;
+    add_openssl35(&place.join("openssl35"))?;
+    builds::host()?;
 
     let built = checkout("target/debug");
     files::create_dir(&place.join("engines"))?;
@@ -222,4 +219,23 @@ fn add_host_build(place: &Path) -> Result<()> {
         symlink(built.join(file), place.join(name))?;
     }
     Ok(())
+}
+
+/// Writes a script like the board's `openssl35`, which runs Debian 13's OpenSSL on its own C library.
+fn add_openssl35(script: &Path) -> Result<()> {
+    let root = rootfs::unpacked("trixie", host::architecture(), &["openssl"])?;
+    let libraries = root.join(host::library_directory());
+    let is_loader = |file: &PathBuf| {
+        file.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"ld-linux"))
+    };
+    let loader = files::walk(&libraries)?
+        .into_iter()
+        .find(is_loader)
+        .context("Debian 13's root has no loader")?;
+    let [root, libraries, loader] =
+        [root, libraries, loader].map(|path| quote(&path.to_string_lossy()));
+    let line = format!("exec {loader} --library-path {libraries} {root}/usr/bin/openssl \"$@\"");
+    fs::write(script, format!("#!/bin/sh\n{line}\n"))?;
+    Ok(fs::set_permissions(script, Permissions::from_mode(0o755))?)
 }

@@ -11,6 +11,15 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Of a single test.
+    pub fn of_one(passed: bool) -> Self {
+        Self {
+            passed: passed.into(),
+            failed: (!passed).into(),
+            skipped: 0,
+        }
+    }
+
     /// Adds up Rust's `test result:` lines, and lines like this type's own text.
     pub fn from_output(output: &str) -> Self {
         output.lines().filter_map(Self::from_line).sum()

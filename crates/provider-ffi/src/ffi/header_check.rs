@@ -81,10 +81,9 @@ fn declarations() -> String {
         algorithm_names, property_definition, implementation, algorithm_description)
 }
 
-/// The host's compiler, and the board's when `cargo xtask test` names it.
+/// The host's compiler, and the board's when `cargo xtask test` gives its command, a word a line.
 fn compilers() -> Vec<String> {
-    let flags = std::env::var("TEASEL_CROSS_CFLAGS").unwrap_or_default();
-    let cross = std::env::var("TEASEL_CROSS_CC").map(|compiler| format!("{compiler} {flags}"));
+    let cross = std::env::var("TEASEL_CROSS_CC");
     ["cc".to_owned()].into_iter().chain(cross).collect()
 }
 
@@ -92,7 +91,7 @@ fn compiles(compiler: &str, statements: &str) -> Result<(), String> {
     let include = |name| format!("#include <openssl/{name}.h>\n");
     let includes: String = HEADERS.split_whitespace().map(include).collect();
     let source = format!("#include <stddef.h>\n{includes}void check(void) {{\n{statements}}}\n");
-    let mut words = compiler.split_whitespace();
+    let mut words = compiler.lines();
     let mut child = Command::new(words.next().expect("a compiler's name"))
         .args(words)
         .args(["-fsyntax-only", "-Werror=cast-function-type", "-xc", "-"])
@@ -120,6 +119,8 @@ fn declarations_match_the_headers() {
 #[test]
 fn a_wrong_declaration_is_noticed() {
     let wrong = cast(&("", &["Raw", "Raw", "Raw"], "c_int"), "EVP_DigestUpdate");
-    let complaints = compiles("cc", &wrong).expect_err("a length is no pointer");
-    assert!(complaints.contains("cast-function-type"), "{complaints}");
+    for compiler in compilers() {
+        let complaints = compiles(&compiler, &wrong).expect_err("a length is no pointer");
+        assert!(complaints.contains("cast-function-type"), "{complaints}");
+    }
 }

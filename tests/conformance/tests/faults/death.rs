@@ -1,6 +1,6 @@
 //! A TA that dies.
 //!
-//! Shipped TAs cannot be made to, so faulty.c says that they have. Where `TEASEL_CRASHABLE` is set,
+//! Shipped TAs cannot be made to, so the witness says that they have. Where `TEASEL_CRASHABLE` is set,
 //! the TAs were built with their crash command, and really do.
 
 use std::env;
@@ -11,14 +11,14 @@ use gp_transport::{
 use teasel_conformance::raw::Raw;
 use teasel_conformance::{Data, MODES, Names, failure};
 
-use crate::{LONG, check_cipher, check_digest, check_hmac, faulty, hmac_key, turn};
+use crate::{LONG, check_cipher, check_digest, check_hmac, hmac_key, turn, witness};
 
 const CRASH_COMMAND: u32 = 0xdead;
 
 /// Kills the keys and vault TAs, as another client might.
 fn kill_shared_tas(tee: &Tee) {
     if env::var_os("TEASEL_CRASHABLE").is_none() {
-        return faulty::kill_tas();
+        return witness::kill_tas();
     }
     for ta in [Ta::Keys, Ta::Vault] {
         let mut session = Raw::open(tee, ta).into_session();
@@ -31,7 +31,7 @@ fn kill_shared_tas(tee: &Tee) {
 fn keys_and_secrets_work_at_once_after_their_ta_dies() {
     let _turn = turn();
     for mode in MODES {
-        let tee = faulty::connect(mode);
+        let tee = witness::connect(mode);
         let names = Names::new(&tee);
         let (key, secret, mut sealed) = (
             hmac_key(&names, &Rules::default()),
@@ -54,7 +54,7 @@ fn keys_and_secrets_work_at_once_after_their_ta_dies() {
 
 #[test]
 fn a_stream_in_flight_fails_clearly_and_takes_over_no_other() {
-    let (_turn, tee) = (turn(), faulty::connect(TransferMode::Shared));
+    let (_turn, tee) = (turn(), witness::connect(TransferMode::Shared));
     let (names, message) = (Names::new(&tee), Data::new(120).bytes(LONG));
     let key = hmac_key(&names, &Rules::default());
     let started = || {
@@ -79,10 +79,10 @@ fn a_stream_in_flight_fails_clearly_and_takes_over_no_other() {
 fn the_call_that_kills_a_private_instance_fails_and_the_next_reconnects() {
     let _turn = turn();
     for mode in MODES {
-        let tee = faulty::connect(mode);
+        let tee = witness::connect(mode);
         for check in [check_digest, check_cipher] {
             check(&tee, b"text").unwrap();
-            faulty::kill_tas();
+            witness::kill_tas();
             assert_eq!(failure(check(&tee, b"text")), ErrorKind::TaDied);
             check(&tee, b"text").unwrap();
         }

@@ -1,17 +1,19 @@
 //! Clients that try to crash a TA or to draw a secret out of it. [`Raw`] panics if a TA dies.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
+use std::time::Instant;
 use std::{slice, thread};
 
-use gp_transport::descriptor::command::{self as c, GcmEnd, Step};
+use gp_transport::descriptor::command::{self as c, Command, GcmEnd, Step};
 use gp_transport::descriptor::{KeyRef, SecretRef};
 use gp_transport::{
-    Direction, Flow, Hash, KeyParts, Mode, Param, Rules, Scheme, Ta, TransferMode, limits,
+    Direction, Fault, Flow, Hash, KeyParts, Mode, Param, Rules, Scheme, Ta, TransferMode, limits,
 };
 use teasel_conformance::raw::{Raw, Sessions};
 use teasel_conformance::{Data, MODES, Names, ON_BOARD, connect, is_stock, reference, rules, tee};
 use teasel_requests::{Allowed, Call, Slot, converse, keys};
 
+use crate::child::DEADLINE;
 use crate::turn;
 
 fn converse_with(ta: Ta, script_len: usize) {
@@ -75,8 +77,10 @@ fn malformed_requests_to_the_vault_ta() {
 }
 
 /// Repeats `call`, whose bulk data is in place or input only, while a thread changes its memory
-/// and watches it for secrets.
-fn race(raw: &mut Raw, call: &Call, repeats: usize) {
+/// and watches it for secrets. Left alone, the call ends with `verdict`; so must one of those that
+/// are raced, or the race would never have got past the TA's first checks.
+fn race(raw: &mut Raw, call: &Call, verdict: Result<(), Fault>, repeats: usize) {
+    assert_eq!(raw.send(call.clone()).map(drop), verdict);
     let [Slot::Value(_, header), Slot::Memory(_, message), bulk, _] = &call.slots else {
         panic!("the call is not laid out as usual");
     };
@@ -90,9 +94,15 @@ fn race(raw: &mut Raw, call: &Call, repeats: usize) {
                 .collect::<Vec<_>>(),
         )
     };
+    let changes = AtomicU32::new(0);
     thread::scope(|scope| {
         let caller = scope.spawn(|| {
-            for _ in 0..repeats {
+            let (start, mut calls, mut ran_through) = (Instant::now(), 0, false);
+            while calls < repeats || !ran_through {
+                assert!(
+                    ran_through || start.elapsed() < DEADLINE,
+                    "no raced call ended with {verdict:?}"
+                );
                 memory
                     .iter()
                     .zip(&original)
@@ -114,7 +124,11 @@ fn race(raw: &mut Raw, call: &Call, repeats: usize) {
                     bulk,
                     Param::None,
                 ];
-                let _any_answer = raw.invoke(call.command, &mut params);
+                let changes_before = changes.load(Relaxed);
+                let answer = raw.invoke(call.command, &mut params);
+                ran_through |= changes.load(Relaxed) != changes_before
+                    && answer == verdict.map_err(Fault::gp_code);
+                calls += 1;
                 assert!(!shows_secret());
             }
         });
@@ -125,9 +139,11 @@ fn race(raw: &mut Raw, call: &Call, repeats: usize) {
             byte.fetch_xor(change, Relaxed);
             assert!(!shows_secret());
             byte.fetch_xor(change, Relaxed);
+            changes.fetch_add(1, Relaxed);
             assert!(!shows_secret());
         }
     });
+    assert_eq!(raw.send(call.clone()).map(drop), verdict);
 }
 
 #[test]
@@ -188,6 +204,7 @@ fn rewriting_buffers_during_calls_spoils_results_and_nothing_more() {
         .transforming(data(), true)
     };
     // This plaintext is one of the secrets that the other thread looks for.
+    assert!(keys::shows_secret(plaintext));
     let (ciphertext, tag) = reference::gcm(aes_key, &[2; 12], b"", &plaintext.repeat(64));
     let source = c::DecryptMessage {
         key: aes,
@@ -262,7 +279,15 @@ fn rewriting_buffers_during_calls_spoils_results_and_nothing_more() {
             few,
         ),
     ] {
-        race(&mut Raw::open(&tee, ta), &call, repeats);
+        let is_forged = [c::DecryptMessage::ID, c::UnsealSegment::ID]
+            .map(|id| id as u32)
+            .contains(&call.command);
+        let verdict = if is_forged {
+            Err(Fault::NotAuthentic)
+        } else {
+            Ok(())
+        };
+        race(&mut Raw::open(&tee, ta), &call, verdict, repeats);
     }
 }
 
@@ -281,8 +306,15 @@ fn an_ed25519_signature_is_of_one_version_of_a_changing_message() {
         let signer = scope.spawn(|| {
             // SAFETY: as in `race`.
             let changing = unsafe { slice::from_raw_parts(message.as_ptr().cast(), message.len()) };
-            for _ in 0..16 {
-                assert!(honest.contains(&key.sign(Scheme::Ed25519, changing).unwrap()));
+            let (start, mut seen) = (Instant::now(), [0; 2]);
+            while seen[0] + seen[1] < 16 || seen.contains(&0) {
+                assert!(
+                    start.elapsed() < DEADLINE,
+                    "the versions came {seen:?} times"
+                );
+                let signature = key.sign(Scheme::Ed25519, changing).unwrap();
+                let version = honest.iter().position(|honest| *honest == signature);
+                seen[version.expect("it signed a mixture")] += 1;
             }
         });
         while !signer.is_finished() {

@@ -3,7 +3,6 @@
 mod child;
 mod cores;
 mod death;
-mod faulty;
 mod forks;
 mod hostile;
 #[cfg(feature = "board")]
@@ -15,6 +14,7 @@ mod quotas;
 mod supplicant;
 #[cfg(feature = "board")]
 mod users;
+mod witness;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -5,15 +5,15 @@ use std::{ptr, slice};
 use gp_transport::{Digest, Hash, Rules, TransferMode};
 use teasel_conformance::{Data, MODES, Names, connect, reference};
 
-use crate::faulty::{self, Failing};
+use crate::witness::{self, Failing};
 use crate::{LONG, check_all, check_digest, counter_mode, hmac_key, in_counter_mode, turn};
 
 #[test]
 fn work_goes_copy_based_if_shared_memory_fails_from_the_start() {
     let (_turn, mut data) = (turn(), Data::new(110));
     for failing in [Failing::Registration, Failing::References] {
-        let tee = faulty::connect(TransferMode::Shared);
-        faulty::fail(failing);
+        let tee = witness::connect(TransferMode::Shared);
+        witness::fail(failing);
         let names = Names::new(&tee);
         check_all(&hmac_key(&names, &Rules::default()), &mut data);
         let mut buffer = tee.allocate(3 * LONG).unwrap();
@@ -31,7 +31,7 @@ fn work_goes_copy_based_if_shared_memory_fails_from_the_start() {
 fn streams_survive_shared_memory_failing_midway_and_it_is_tried_again() {
     let (_turn, mut data) = (turn(), Data::new(111));
     for failing in [Failing::Registration, Failing::References] {
-        let tee = faulty::connect(TransferMode::Shared);
+        let tee = witness::connect(TransferMode::Shared);
         let message = data.bytes(4 * LONG);
         let (mut digest, mut cipher) = (Digest::new(&tee, Hash::Sha256), counter_mode(&tee));
         let mut text = message.clone();
@@ -41,7 +41,7 @@ fn streams_survive_shared_memory_failing_midway_and_it_is_tried_again() {
             assert_eq!(tee.counters().fallbacks, 0);
             digest.update(piece).unwrap();
             cipher.update_in_place(piece).unwrap();
-            faulty::fail(failing);
+            witness::fail(failing);
         }
         assert_eq!(
             digest.finish().unwrap(),
@@ -54,7 +54,7 @@ fn streams_survive_shared_memory_failing_midway_and_it_is_tried_again() {
             "{failing:?} {failed:?}"
         );
 
-        faulty::fail(Failing::Nothing);
+        witness::fail(Failing::Nothing);
         (0..100).for_each(|_| check_digest(&tee, b"text").unwrap());
         assert!(tee.counters().shared_calls > failed.shared_calls);
     }

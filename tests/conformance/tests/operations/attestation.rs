@@ -2,7 +2,7 @@
 
 use gp_transport::{Curve, ErrorKind, Fault, KeyType, Rules};
 use openssl::x509::{X509, X509Req};
-use teasel_conformance::{Data, Names, Pair, failure, is_stock, refusal, tee};
+use teasel_conformance::{Data, Names, Pair, affordable, failure, refusal, tee};
 
 #[test]
 fn the_enrolled_key_signs_its_request_and_statements() {
@@ -25,12 +25,12 @@ fn the_enrolled_key_signs_its_request_and_statements() {
 
     // The first statement has OP-TEE generate an RSA-3072 key, for minutes on stock firmware.
     let pairs = [
+        Pair::ed25519(),
         Pair::rsa("4096"),
         Pair::ec(Curve::P521),
-        Pair::ed25519(),
         Pair::x25519(),
     ];
-    for (pair, nonce_len) in pairs.iter().filter(|_| !is_stock()).zip([64, 8, 9, 32]) {
+    for (pair, nonce_len) in affordable(&pairs).zip([9, 64, 8, 32]) {
         let nonce = Data::new(nonce_len as u64).bytes(nonce_len);
         let der = names
             .import(pair.parts(), &Rules::default())

@@ -12,7 +12,7 @@ use anyhow::{Result, ensure};
 /// Runs `cargo xtask image`. A word that starts with `./` is a file in `directory`.
 fn try_image(directory: &Path, flags: &str) -> Result<Output> {
     let mut cargo = xtask::cross::host_cargo(&xtask::checkout(""));
-    cargo.env_remove("XTASK_REUSE").args(["xtask", "image"]);
+    cargo.args(["xtask", "image"]);
     for word in flags.split_whitespace() {
         match word.strip_prefix("./") {
             Some(file) => cargo.arg(directory.join(file)),

@@ -89,7 +89,9 @@ fn nothing_made_for_one_device_passes_on_another() -> Result<()> {
     fs::remove_file(device.path("disk"))?;
     let mut other = device.boot()?;
     other.check("teasel enrol; echo other | teasel seal >/dev/null")?;
-    assert!(attest(&mut other, &operator.verifier, "--provisioning-key").is_err());
+    let refusal = attest(&mut other, &operator.verifier, "--provisioning-key").err();
+    let refusal = refusal.context("another device's statement was accepted")?;
+    assert!(refusal.is::<teasel_fleet::Error>(), "{refusal}");
     for command in ["provision /share/key.wrapped", "unseal </share/sealed"] {
         let said = store::refusal(&mut other, &format!("teasel {command}"))?;
         assert!(

@@ -10,7 +10,6 @@ use anyhow::{Result, ensure};
 
 fn xtask_run(flags: &[&str]) -> Command {
     let mut cargo = xtask::cross::host_cargo(&xtask::checkout(""));
-    cargo.env_remove("XTASK_REUSE");
     cargo.args(["xtask", "run"]).args(flags);
     cargo
 }

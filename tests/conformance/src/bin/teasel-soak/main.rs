@@ -1,5 +1,5 @@
-//! Runs 100,000 mixed operations (or as many as the argument says), each checked against OpenSSL,
-//! and fails if memory grows in either world.
+//! Runs as many mixed operations as the argument says, each checked against OpenSSL, and fails if
+//! memory grows in either world.
 
 mod mix;
 
@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use gp_transport::{Ta, Tee};
-use teasel_conformance::{MODES, connect, core_heap_used};
+use teasel_conformance::{MODES, ON_BOARD, connect, core_heap_used};
 
 const ROUNDS: usize = 10;
 
@@ -23,11 +23,9 @@ const GAUGES: [(&str, u64); 7] = [
 ];
 
 fn main() -> ExitCode {
-    let Ok(operations) = env::args()
-        .nth(1)
-        .map_or(Ok(100_000), |count| count.parse::<usize>())
-    else {
-        eprintln!("usage: teasel-soak [OPERATIONS]");
+    let operations = env::args().nth(1).and_then(|count| count.parse().ok());
+    let Some(operations @ ROUNDS..) = operations else {
+        eprintln!("usage: teasel-soak OPERATIONS, which are at least {ROUNDS}");
         return ExitCode::from(2);
     };
     let tees = MODES.map(connect);
@@ -66,6 +64,11 @@ fn read_gauges(tee: &Tee) -> [u64; GAUGES.len()] {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let (_, resident) = status.split_once("VmRSS:").unwrap();
     let heap = |ta| tee.status(ta).unwrap().heap_used.into();
+    let core_heap = core_heap_used(tee);
+    assert!(
+        core_heap.is_some() || !ON_BOARD,
+        "the firmware keeps no statistics"
+    );
     [
         resident.split_whitespace().next().unwrap().parse().unwrap(),
         fs::read_dir("/proc/self/fd").unwrap().count() as u64,
@@ -73,6 +76,6 @@ fn read_gauges(tee: &Tee) -> [u64; GAUGES.len()] {
         heap(Ta::Cipher),
         heap(Ta::Keys),
         heap(Ta::Vault),
-        core_heap_used(tee).unwrap_or(0).into(),
+        core_heap.unwrap_or(0).into(),
     ]
 }

@@ -8,7 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// One 32-bit word each. lib/case.sh names the same words in the same order.
+// One 32-bit word each. The OpenSSL suite's lib/case.sh and the conformance suite's witness.rs rely
+// on their order.
 enum tally {
 	// Successful calls.
 	CALLS,
@@ -30,7 +31,10 @@ enum tally {
 	// A case sets the rest to make the witness play a fault.
 	// Raising this makes every open session's TA die in its next call.
 	PANICS,
+	// Allocating and registering shared memory fail.
 	REFUSE_SHARED_MEMORY,
+	// Calls that name registered memory fail.
+	REFUSE_REFERENCES,
 	OTHER_VERSION,
 	TALLY_WORDS,
 };

@@ -1,4 +1,4 @@
-// A GlobalPlatform client library that passes each call on to WITNESS_LIBRARY and counts it.
+// A GlobalPlatform client library that passes each call on to another, counts it, and plays faults.
 //
 // OpenSSL carries on in software when a front end is missing, and the results look the same. This
 // library sits below the front ends, so its counts show that the TEE did the work.
@@ -8,8 +8,10 @@
 
 #include "tally.h"
 
+#define BAD_PARAMETERS 0xffff0006u
 #define OUT_OF_MEMORY 0xffff000cu
 #define TARGET_DEAD 0xffff3024u
+#define ORIGIN_COMMS 2
 #define ORIGIN_TEE 3
 #define FIRST_TA 0x7ea5e101u
 
@@ -39,14 +41,26 @@ static void *library;
 
 #define REAL(function) ((__typeof__(&function))dlsym(library, #function))
 
-__attribute__((constructor)) static void load(void)
+// Puts the witness in front of the library `path`, and returns its tally. A test that loads the
+// witness into its own process calls this; other programs name the library in WITNESS_LIBRARY.
+atomic_uint *witness_wrap(const char *path)
 {
-	tally = map_tally();
-	library = dlopen(getenv("WITNESS_LIBRARY"), RTLD_NOW | RTLD_NODELETE);
+	library = dlopen(path, RTLD_NOW | RTLD_NODELETE);
 	if (!library) {
 		fprintf(stderr, "witness: %s\n", dlerror());
 		abort();
 	}
+	return tally;
+}
+
+__attribute__((constructor)) static void load(void)
+{
+	static atomic_uint own_tally[TALLY_WORDS];
+	const char *path = getenv("WITNESS_LIBRARY");
+
+	tally = path ? map_tally() : own_tally;
+	if (path)
+		witness_wrap(path);
 }
 
 // Swaps the first entry for `from` to `to`.
@@ -115,6 +129,12 @@ uint32_t TEEC_InvokeCommand(void *session, uint32_t command, struct operation *o
 	if (entry->panics != tally[PANICS]) {
 		*origin = ORIGIN_TEE;
 		return TARGET_DEAD;
+	}
+
+	// The types that name registered memory, and no others, have their top bit set.
+	if (tally[REFUSE_REFERENCES] && operation->types & 0x8888) {
+		*origin = ORIGIN_COMMS;
+		return BAD_PARAMETERS;
 	}
 
 	size_t input = operation->types >> 8 & 0xf ? operation->params[2].memory.size : 0;
