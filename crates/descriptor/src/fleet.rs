@@ -4,7 +4,8 @@
 //!
 //! A statement is an X.509 v3 certificate, signed with ECDSA P-256 and SHA-256 by the device's
 //! attestation key. Its issuer is the subject of that key's certificate request:
-//! `CN=Teasel device <first 16 bytes of SHA-256 of the key's SEC1 point, in lower-case hex>`. It is
+//! `CN=Teasel device <first 16 bytes of SHA-256 of the key's SEC1 point, in lower-case hex>`. Its
+//! authority key identifier, which a verifier must not require, is the SHA-1 of that point. It is
 //! no CA, its only extended key usage is [`ATTESTATION_PURPOSE`] (critical), and the extension
 //! [`CLAIMS_EXTENSION`] holds:
 //!

@@ -66,6 +66,23 @@ fn a_statement_tells_the_key_s_story_with_no_tee() {
 }
 
 #[test]
+fn statements_pass_strict_checks_under_the_key_identifier_that_the_request_asks_for() {
+    let rig = enrolled();
+    rig.run(
+        "openssl x509 -req -in device.csr -CA root.pem -CAkey root.key -set_serial 1 \
+             -copy_extensions copyall -extfile <(echo authorityKeyIdentifier = keyid) -out asked.pem
+         for device in device.pem asked.pem; do
+             openssl verify -x509_strict -CAfile root.pem -untrusted $device statement.pem
+             openssl verify -x509_strict -CAfile root.pem -untrusted $device provisioning.pem
+         done",
+    );
+    let certified = rig.run("openssl x509 -in device.pem -noout -ext subjectKeyIdentifier");
+    let identifier = certified.split_whitespace().last().unwrap();
+    let request = rig.run("openssl req -in device.csr -noout -text");
+    assert!(request.contains(identifier), "{request}");
+}
+
+#[test]
 fn a_statement_is_no_tls_certificate() {
     let rig = enrolled();
     for purpose in ["sslserver", "sslclient"] {

@@ -1,8 +1,8 @@
 //! The only two things that the attestation key signs. The caller chooses no more of either than
 //! a nonce, inside an octet string.
 
-use der::Tag;
 use der::asn1::ObjectIdentifier;
+use der::{Tag, TagNumber};
 use teasel_descriptor::fleet::{ATTESTATION_PURPOSE, CLAIMS_EXTENSION, CLAIMS_VERSION};
 use teasel_descriptor::{
     Curve, Fault, Hash, KeyInfo, Origin, PrivateKey, PublicKey, RELEASE, Uses,
@@ -14,11 +14,13 @@ use crate::Result;
 use crate::keys::validate::public_half;
 use crate::memory::Bytes;
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
-use crate::primitives::{hash, random};
+use crate::primitives::{Output, hash, random};
 
 const COMMON_NAME: ObjectIdentifier = oid("2.5.4.3");
+const SUBJECT_KEY_ID: ObjectIdentifier = oid("2.5.29.14");
 const KEY_USAGE: ObjectIdentifier = oid("2.5.29.15");
 const BASIC_CONSTRAINTS: ObjectIdentifier = oid("2.5.29.19");
+const AUTHORITY_KEY_ID: ObjectIdentifier = oid("2.5.29.35");
 const EXTENDED_KEY_USAGE: ObjectIdentifier = oid("2.5.29.37");
 const EXTENSION_REQUEST: ObjectIdentifier = oid("1.2.840.113549.1.9.14");
 const ECDSA_WITH_SHA256: ObjectIdentifier = oid("1.2.840.10045.4.3.2");
@@ -35,6 +37,11 @@ const CLAIMS: ObjectIdentifier = oid(CLAIMS_EXTENSION);
 /// A bit string with only keyCertSign.
 const SIGNS_CERTIFICATES: &[u8] = &[3, 2, 2, 4];
 const X509_V3: u8 = 2;
+/// The first field of an authority key identifier.
+const KEY_ID_FIELD: Tag = Tag::ContextSpecific {
+    constructed: false,
+    number: TagNumber(0),
+};
 
 pub struct Claims<'a> {
     pub nonce: &'a [u8],
@@ -52,6 +59,7 @@ pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
         )?,
         &critical(KEY_USAGE, SIGNS_CERTIFICATES)?,
         &only_for_attestation()?,
+        &non_critical(SUBJECT_KEY_ID, &octets(&key_id(platform, key)?)?)?,
     ])?;
     let info = sequence(&[
         &value(&0u8)?,
@@ -77,10 +85,12 @@ pub fn statement<P: Platform>(
         &tagged(Tag::UtcTime, &[b"700101000000Z"])?,
         &tagged(Tag::GeneralizedTime, &[b"99991231235959Z"])?,
     ])?;
+    let authority = tagged(KEY_ID_FIELD, &[&key_id(platform, issuer)?])?;
     let extensions = sequence(&[
         &critical(BASIC_CONSTRAINTS, &sequence(&[])?)?,
         &only_for_attestation()?,
-        &sequence(&[&value(&CLAIMS)?, &octets(&claims.encode(platform)?)?])?,
+        &non_critical(AUTHORITY_KEY_ID, &sequence(&[&authority])?)?,
+        &non_critical(CLAIMS, &claims.encode(platform)?)?,
     ])?;
     let body = sequence(&[
         &context(0, &value(&X509_V3)?)?,
@@ -143,6 +153,11 @@ fn device_name(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
     name(&[b"Teasel device ", &core::array::from_fn::<_, 32, _>(digit)])
 }
 
+/// The first method of RFC 5280, 4.2.1.2, which is OpenSSL's `subjectKeyIdentifier = hash`.
+fn key_id(platform: &impl Platform, key: &PrivateKey) -> Result<Output> {
+    hash(platform, Hash::Sha1, &[point(key)?])
+}
+
 fn name(common_name: &[&[u8]]) -> Result<Bytes> {
     sequence(&[&set(&sequence(&[
         &value(&COMMON_NAME)?,
@@ -156,6 +171,10 @@ fn only_for_attestation() -> Result<Bytes> {
 
 fn critical(id: ObjectIdentifier, content: &[u8]) -> Result<Bytes> {
     sequence(&[&value(&id)?, &value(&true)?, &octets(content)?])
+}
+
+fn non_critical(id: ObjectIdentifier, content: &[u8]) -> Result<Bytes> {
+    sequence(&[&value(&id)?, &octets(content)?])
 }
 
 fn public_key_info(key: &PublicKey) -> Result<Bytes> {
