@@ -113,8 +113,8 @@ impl From<gp_transport::Error> for Failure {
             Setting => Cause::Usage,
             InvalidInput => Cause::BadInput,
             NoPermission => Cause::Denied,
-            NoLibrary | NoDevice | NoSupplicant | TaMissing | TaRejected | TaDied | NoRoom
-            | VersionMismatch => Cause::Unavailable,
+            NoLibrary | NoDevice | NoLogin | NoSupplicant | TaMissing | TaRejected | TaDied
+            | NoRoom | VersionMismatch => Cause::Unavailable,
             _ => Cause::Other,
         };
         Failure::new(cause, error)

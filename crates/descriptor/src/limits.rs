@@ -27,7 +27,7 @@ pub const GCM_NONCE_LEN: usize = 1024;
 pub const AAD_LEN: usize = 4096;
 /// Most random bytes in one reply.
 pub const RANDOM_LEN: usize = 4096;
-/// Most open streams in one session, and in the keys TA for the keys of one owner.
+/// Most open streams in one session, and in the keys TA for one owner or one group.
 pub const STREAMS: usize = 64;
 /// Most instances of the digest and cipher TAs on a device. Further clients share the keys TA.
 pub const INSTANCES: usize = 16;

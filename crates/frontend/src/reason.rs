@@ -34,7 +34,7 @@ const FIRST: c_int = 100;
 const FAULTS: c_int = 200;
 
 /// In the order of their codes, so new ones go last.
-const REASONS: [(ErrorKind, &str); 15] = [
+const REASONS: [(ErrorKind, &str); 16] = [
     (ErrorKind::Setting, "bad Teasel setting"),
     (ErrorKind::InvalidInput, "invalid input"),
     (
@@ -80,5 +80,9 @@ const REASONS: [(ErrorKind, &str); 15] = [
     (
         ErrorKind::NoRoom,
         "the TEE is full; run fewer clients at once",
+    ),
+    (
+        ErrorKind::NoLogin,
+        "TEE logins need Linux 5.8 or later, and fail in a user namespace",
     ),
 ];

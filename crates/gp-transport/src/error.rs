@@ -29,6 +29,8 @@ pub enum ErrorKind {
     NoDevice,
     /// This user may not open the TEE device.
     NoPermission,
+    /// The TA cannot confirm who is calling: Linux is older than 5.8, or a user namespace maps the ids.
+    NoLogin,
     /// tee-supplicant is not running.
     NoSupplicant,
     /// The TA is not installed.

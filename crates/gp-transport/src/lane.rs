@@ -8,6 +8,7 @@ use teasel_descriptor::{RELEASE, limits, wire};
 
 use crate::backend::Backend;
 use crate::bulk::Bulk;
+use crate::login::explain_refusal;
 use crate::sys::{Seat, fork, os};
 use crate::wiped::{Wiped, wipe};
 use crate::{
@@ -64,10 +65,6 @@ impl Lane {
 
     pub fn serial(&self) -> u64 {
         self.serial
-    }
-
-    pub fn has_session(&self, serial: u64) -> bool {
-        self.serial == serial && self.session.as_ref().is_some_and(Session::is_usable)
     }
 
     /// Gives up the session and the shared memory.
@@ -185,6 +182,7 @@ impl Lane {
         params[0] = Param::Value(Flow::In, [claimed, 0]);
         params[1] = Param::Input(&entropy);
         Session::open(&self.backend, ta.uuid_bits(), login, &mut params)
+            .map_err(|error| explain_refusal(error, login))
     }
 
     /// Returns the length of the reply, which is in `message`. A helper is dear next to a command

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use optee_teec_sys as gp;
 use teasel_descriptor::Name;
 use teasel_descriptor::command::Page;
 
 use crate::sys::os;
-use crate::{Error, ErrorKind, Fault, Login, Result};
+use crate::{Error, ErrorKind, ErrorOrigin, Fault, Login, Result};
 
 const DENIED: ErrorKind = ErrorKind::Refused(Fault::Denied);
 
@@ -20,6 +21,31 @@ pub(crate) fn first_allowed<T>(mut attempt: impl FnMut(Login) -> Result<T>) -> R
     outcomes
         .find(|outcome| !outcome.as_ref().is_err_and(|error| error.kind() == DENIED))
         .unwrap_or(Err(denial))
+}
+
+/// Names the cause, if `login` is why a session with one of our TAs did not open.
+///
+/// The TA checks the id that we claim against Linux's hash of the id outside all namespaces, which
+/// kernels before 5.8 do not send. The driver itself refuses a group that a namespace does not map.
+pub(crate) fn explain_refusal(error: Error, login: Login) -> Error {
+    let who = match (login, error.call().map(|call| (call.code, call.origin))) {
+        (Login::User, Some((gp::TEEC_ERROR_ACCESS_DENIED, ErrorOrigin::TrustedApp))) => {
+            format!("uid {}", os::effective_uid())
+        }
+        (
+            Login::Group(gid),
+            Some(
+                (gp::TEEC_ERROR_ACCESS_DENIED, ErrorOrigin::TrustedApp)
+                | (gp::TEEC_ERROR_GENERIC, ErrorOrigin::Comms),
+            ),
+        ) => format!("gid {gid}"),
+        _ => return error,
+    };
+    let message = format!(
+        "the TEE cannot confirm that this process has {who}; logins need Linux 5.8 or later, \
+         and fail in a user namespace that changes the ids, as a rootless container does"
+    );
+    error.explained(ErrorKind::NoLogin, message)
 }
 
 /// One page of a listing.

@@ -49,12 +49,6 @@ impl Stream {
             .map_or(Step::Start(start), |open| Step::Continue(open.id))
     }
 
-    /// Whether the state stayed with another process, or with a session that is gone.
-    pub fn is_lost(&self) -> bool {
-        self.open
-            .is_some_and(|open| !self.with_lane(|lane| lane.has_session(open.session)))
-    }
-
     /// Makes one step. `read` returns the stream's id if the TA keeps it open.
     pub fn call<C: Command, T>(
         &mut self,

@@ -144,6 +144,13 @@ impl Tee {
         })
     }
 
+    /// Checks that the keys TA can confirm which user is calling. It reads no storage.
+    pub fn check_login(&self) -> Result<()> {
+        self.call_as(Login::User, Ta::Keys, &command::Status, Bulk::NONE, |_| {
+            Ok(())
+        })
+    }
+
     /// Has the keys or vault TA read its store afresh. An unreadable store is an error.
     pub fn check_store(&self, ta: Ta) -> Result<StoreReport> {
         self.call_as(Login::User, ta, &command::CheckStore, Bulk::NONE, Ok)

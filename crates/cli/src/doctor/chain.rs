@@ -15,13 +15,14 @@ use crate::accounts::group_name;
 pub const TA_DIRECTORY: &str = "/lib/optee_armtz";
 const FIRST_DEVICE: &str = "/dev/tee0";
 /// The checks that need a connection.
-const LATER: [&str; 8] = [
+const LATER: [&str; 9] = [
     "supplicant",
     "ta-digest",
     "ta-cipher",
     "ta-keys",
     "ta-vault",
     "shared-memory",
+    "login",
     "storage-keys",
     "storage-vault",
 ];
@@ -49,7 +50,11 @@ pub fn walk(report: &mut Report) -> Option<Backend> {
         true => _ = report.add("shared-memory", shared_memory(&backend.tee, &info)),
         false => report.skip(&["shared-memory"]),
     }
-    storage::check(report, &backend);
+    if report.add("login", login(&backend)) {
+        storage::check(report, &backend);
+    } else {
+        report.skip(&["storage-keys", "storage-vault"]);
+    }
     Some(backend)
 }
 
@@ -175,6 +180,20 @@ fn ta_finding(ta: Ta, status: Result<Status, Error>) -> Finding {
             ErrorKind::Refused(Fault::StoreDamaged) => storage::unreadable(&error),
             _ => Finding::failed(error, "see OP-TEE's console for the cause"),
         },
+    }
+}
+
+fn login(backend: &Backend) -> Finding {
+    if !backend.has(Ta::Keys) {
+        return Finding::skipped("it needs the keys TA");
+    }
+    match backend.tee.check_login() {
+        Ok(()) => Finding::ok("the TEE can tell which user is calling"),
+        Err(error) if error.kind() == ErrorKind::NoLogin => Finding::failed(
+            error,
+            "use Linux 5.8 or later, and the host's user namespace (--userns=host, PrivateUsers=no)",
+        ),
+        Err(error) => Finding::failed(error, "see OP-TEE's console for the cause"),
     }
 }
 

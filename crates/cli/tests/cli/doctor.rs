@@ -74,6 +74,22 @@ fn a_damaged_store_is_not_an_empty_one_and_is_left_alone() {
     assert_eq!(rig.run(contents), before);
 }
 
+#[test]
+fn a_login_that_the_tee_cannot_confirm_is_explained() {
+    let rig = Rig::new();
+    finds(&rig, "", "login", "ok", "which user");
+    rig.run(
+        r#"cc -shared -fPIC -o mapped.so "$FIXTURES/mapped_ids.c" -Wl,--no-as-needed "$TEASEL_LIBRARY" -ldl"#,
+    );
+    let mapped = "TEASEL_LIBRARY=$PWD/mapped.so";
+    for words in ["Linux 5.8", "user namespace"] {
+        finds(&rig, mapped, "login", "failed", words);
+        for command in ["key list", "key public web", "secret get token"] {
+            rig.fails(&format!("{mapped} teasel {command}"), 8, words);
+        }
+    }
+}
+
 /// The shipped configuration of `module`, changed by a sed script.
 fn configuration(rig: &Rig, module: &str, edit: &str) -> &'static str {
     let shipped = checkout(&format!("crates/{module}-ffi/{module}.cnf"));

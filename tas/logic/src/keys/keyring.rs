@@ -20,6 +20,8 @@ use crate::symmetric::{Secret, Secrets, StoredAs, raw_for_aes, raw_for_digest};
 /// Bytes of records kept in memory: about 60 RSA-2048 keys, or 280 P-256 keys.
 const CACHE_LEN: usize = 96 * 1024;
 const ID_LEN: usize = size_of::<KeyId>();
+/// A group's token has this much of the proof, then zeroes, so that it cannot pass for the owner's.
+const GROUP_PROOF_LEN: usize = 16;
 
 pub struct Keyring {
     pub store: Store<Summary>,
@@ -69,7 +71,7 @@ impl Keyring {
     ) -> Result<StoredKey<'_>> {
         let is_it = |entry: &Entry<Summary>| entry.summary.id == token.id;
         let key = StoredKey::parse(self.store.fetch(platform, Fault::KeyGone, is_it)?)?;
-        if !same(&key.body.proof, &token.proof) {
+        if !(same(&key.body.proof, &token.proof) | same(&key.group_proof(), &token.proof)) {
             return Err(Fault::Denied);
         }
         // A use that no key of this type can have is the caller's slip, not a matter of policy.
@@ -226,7 +228,7 @@ impl Secrets for Keyring {
         };
         let key = self.by_token(platform, &token, Uses::SIGN)?;
         match key.body.key {
-            PrivateKey::Hmac(bytes) => Ok(Some(key.secret(bytes))),
+            PrivateKey::Hmac(bytes) => Ok(Some(key.secret(&token, bytes))),
             _ => Err(Fault::WrongKeyType),
         }
     }
@@ -240,19 +242,22 @@ impl Secrets for Keyring {
             return raw_for_aes(key);
         };
         let key = self.by_token(platform, &token, Uses::ENCRYPT | Uses::DECRYPT)?;
-        Ok(key.secret(key.aes()?))
+        Ok(key.secret(&token, key.aes()?))
     }
 }
 
 impl<'a> StoredKey<'a> {
     /// What a caller that passed the access check is told.
-    pub fn opened(&self) -> OpenedKey<'a> {
+    pub fn opened(&self, caller: Caller) -> OpenedKey<'a> {
         OpenedKey {
             info: self.info,
             public: public_half(&self.body.key),
             token: Token {
                 id: self.info.id,
-                proof: self.body.proof,
+                proof: match caller {
+                    Caller::Group(_) => self.group_proof(),
+                    _ => self.body.proof,
+                },
             },
         }
     }
@@ -279,12 +284,20 @@ impl<'a> StoredKey<'a> {
         })
     }
 
-    fn secret(&self, bytes: &'a [u8]) -> Secret<'a> {
+    fn group_proof(&self) -> [u8; 32] {
+        let mut proof = self.body.proof;
+        proof[GROUP_PROOF_LEN..].fill(0);
+        proof
+    }
+
+    fn secret(&self, token: &Token, bytes: &'a [u8]) -> Secret<'a> {
+        let Ownership { owner, group } = self.info.ownership;
+        let group = group.filter(|_| !same(&self.body.proof, &token.proof));
         Secret {
             bytes,
             stored: Some(StoredAs {
                 id: self.info.id,
-                owner: self.info.ownership.owner,
+                account: group.map_or(Caller::User(owner), Caller::Group),
             }),
         }
     }

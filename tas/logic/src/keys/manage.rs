@@ -47,7 +47,7 @@ impl<P: Platform> Keys<P> {
             OpenKey::ById(prefix) => entry.summary.id.starts_with(&prefix),
         })?;
         caller.require_access(key.info.ownership)?;
-        call.reply::<OpenKey>(&key.opened())
+        call.reply::<OpenKey>(&key.opened(caller))
     }
 
     pub(super) fn list_keys(

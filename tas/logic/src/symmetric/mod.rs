@@ -17,6 +17,7 @@ use self::spares::{Keyed, Spares};
 use self::streams::Streams;
 use crate::Result;
 use crate::platform::Platform;
+use crate::session::Caller;
 
 /// An instance's open streams, and its operations that wait to be used again.
 pub struct Symmetric<P: Platform> {
@@ -49,11 +50,12 @@ pub struct Secret<'a> {
     pub stored: Option<StoredAs>,
 }
 
-/// What a stream remembers of a stored key: it ends with the key, and counts against the owner.
+/// What a stream remembers of a stored key: it ends with the key, and counts against an account.
 #[derive(Clone, Copy)]
 pub struct StoredAs {
     pub id: KeyId,
-    pub owner: u32,
+    /// The key's owner, or its group if the key was opened through that.
+    pub account: Caller,
 }
 
 impl<P: Platform> Symmetric<P> {

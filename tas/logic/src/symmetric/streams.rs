@@ -55,12 +55,12 @@ impl<P: Platform> Streams<P> {
     ) -> Result<Place> {
         let places = || self.open.iter().map(|(place, _)| place);
         let of_session = places().filter(|place| place.session == session).count();
-        // Streams without a stored key count as those of one owner.
-        let owner = key.map(|key| key.owner);
-        let of_owner = places()
-            .filter(|place| place.key.map(|key| key.owner) == owner)
+        // Streams without a stored key count as those of one account.
+        let account = key.map(|key| key.account);
+        let of_account = places()
+            .filter(|place| place.key.map(|key| key.account) == account)
             .count();
-        if of_session.max(of_owner) >= STREAMS {
+        if of_session.max(of_account) >= STREAMS {
             return Err(Fault::TooManyStreams);
         }
         if self.open.len() >= UNQUESTIONED_STREAMS {

@@ -10,6 +10,7 @@ mod kills;
 mod load;
 mod memory;
 mod quotas;
+mod streams;
 #[cfg(feature = "board")]
 mod supplicant;
 #[cfg(feature = "board")]

@@ -135,6 +135,43 @@ fn a_copy_outlives_its_source() {
 }
 
 #[test]
+fn short_messages_in_pieces_hold_no_stream() {
+    let (tee, key, plaintext) = (tee(), [8; 16], [9; 32]);
+    let start = |number: usize| {
+        let nonce = vec![number as u8; [12, 16][number % 2]];
+        let aad = vec![1; if number < 2 { limits::AAD_LEN + 1 } else { 13 }];
+        let mut gcm = Gcm::new(&tee, Secret::raw(&key), Encrypt, &nonce).unwrap();
+        gcm.aad(&aad).unwrap();
+        let mut text = plaintext.to_vec();
+        for piece in text.chunks_mut(20) {
+            gcm.update_in_place(piece).unwrap();
+        }
+        (gcm, text, reference::gcm(&key, &nonce, &aad, &plaintext))
+    };
+    let open: Vec<_> = (0..=limits::STREAMS).map(start).collect();
+    assert_eq!(tee.status(Ta::Cipher).unwrap().streams, 0);
+    for (mut gcm, text, expected) in open {
+        assert_eq!((text, gcm.tag().unwrap()), expected);
+    }
+}
+
+#[test]
+fn the_counter_wraps_at_32_bits_in_a_later_piece() {
+    // Under this key, the nonce hashes to 0102030405060708090a0b0cfffffffc.
+    let (key, nonce) = ([7; 16], hex!("5d2a6cd3327c67e46c1c1bf3c41da2d3"));
+    let (tee, plaintext) = (tee(), Data::new(23).bytes(100));
+    for piece_len in [16, 35] {
+        let mut gcm = Gcm::new(&tee, Secret::raw(&key), Encrypt, &nonce).unwrap();
+        let mut text = plaintext.clone();
+        for piece in text.chunks_mut(piece_len) {
+            gcm.update_in_place(piece).unwrap();
+        }
+        let expected = reference::gcm(&key, &nonce, &[], &plaintext);
+        assert_eq!((text, gcm.tag().unwrap()), expected);
+    }
+}
+
+#[test]
 fn a_tls_record_is_one_call_each_way_even_with_the_longest_nonce() {
     let (tee, key) = (tee(), Secret::raw(&[3; 32]));
     let start = |direction, nonce: &[u8]| Gcm::new(&tee, key.clone(), direction, nonce);

@@ -1,14 +1,17 @@
+mod keystream;
+
 use std::fmt;
 
 use subtle::ConstantTimeEq;
 use teasel_descriptor::command::{self, GcmEnd, GcmReply, GcmStart, Step, Tag};
 
+use self::keystream::Keystream;
 use crate::bulk::Bulk;
 use crate::stream::Stream;
 use crate::wiped::Wiped;
 use crate::{Direction, Error, Fault, Result, Secret, Ta, Tee, limits};
 
-/// A message up to this size is remembered, so that the TA's state can be rebuilt.
+/// A message up to this size is remembered, so that it holds nothing in the TEE between calls.
 const REPLAY_LEN: usize = 64 * 1024;
 const TAG_LEN: usize = 16;
 /// The Internal Core API checks no shorter tag.
@@ -36,9 +39,9 @@ struct Message {
     input: Wiped,
     replayable: bool,
     has_input: bool,
-    /// How much of `aad` and of `input` the stream has had, and the tag length that it began with.
-    aad_sent: usize,
-    input_sent: usize,
+    /// For the pieces of a short message.
+    keystream: Option<Keystream>,
+    /// The tag length that the stream began with.
     stream_tag_len: usize,
     /// How the message would end if nothing more came.
     ending: Option<GcmReply>,
@@ -64,8 +67,7 @@ impl Gcm {
             input: Wiped::default(),
             replayable: true,
             has_input: false,
-            aad_sent: 0,
-            input_sent: 0,
+            keystream: None,
             stream_tag_len: TAG_LEN,
             ending: None,
             closed: None,
@@ -85,8 +87,7 @@ impl Gcm {
             for part in aad.chunks(REPLAY_LEN) {
                 this.message.aad.append(part);
                 if this.message.aad.len() > REPLAY_LEN {
-                    this.catch_up()?;
-                    this.message.forget();
+                    this.flush()?;
                 }
             }
             Ok(())
@@ -149,10 +150,9 @@ impl Gcm {
 
     /// A copy that carries on by itself.
     pub fn try_clone(&self) -> Result<Gcm> {
-        let stream = self.stream.as_ref().filter(|_| !self.message.replayable);
         Ok(Gcm {
             message: self.message.clone(),
-            stream: stream.map(Stream::try_clone).transpose()?,
+            stream: self.stream.as_ref().map(Stream::try_clone).transpose()?,
         })
     }
 
@@ -168,11 +168,7 @@ impl Gcm {
     /// Runs `work`. A failure closes the message, so that no tag can cover just a part of it.
     fn step<T>(&mut self, work: impl FnOnce(&mut Gcm) -> Result<T>) -> Result<T> {
         self.message.closed.clone().map_or(Ok(()), Err)?;
-        work(self).map_err(|error| {
-            let error = self.message.key.named_in(error);
-            self.close(error.clone());
-            error
-        })
+        work(self).inspect_err(|error| self.close(error.clone()))
     }
 
     fn end<T>(&mut self, work: impl FnOnce(&mut Gcm) -> Result<T>) -> Result<T> {
@@ -195,39 +191,34 @@ impl Gcm {
         let is_first = !std::mem::replace(&mut message.has_input, true);
         let stays_short = message.replayable && message.input.len() + data.len() <= REPLAY_LEN;
         message.ending = None;
-        if is_first && stays_short && message.aad.len() <= limits::AAD_LEN {
-            message.input.append(data.input());
-            let ending = message.whole(data)?;
-            let was_a_guess =
-                message.direction == Direction::Decrypt && message.checked().is_none();
-            message.ending = Some(ending).filter(|_| !was_a_guess);
-            return Ok(());
+        if !stays_short {
+            self.flush()?;
+            return self.message.feed(&mut self.stream, data);
         }
-        self.catch_up()?;
-        if stays_short {
-            self.message.input.append(data.input());
-            self.message.input_sent = self.message.input.len();
-        } else {
-            self.message.forget();
+        let offset = message.input.len();
+        message.input.append(data.input());
+        if !is_first || message.aad.len() > limits::AAD_LEN {
+            // The tag will come from running the whole message again.
+            return message.keystream()?.apply(offset, data);
         }
-        self.message.feed(&mut self.stream, data)
+        let ending = message.whole(data)?;
+        let was_a_guess = message.direction == Direction::Decrypt && message.checked().is_none();
+        message.ending = Some(ending).filter(|_| !was_a_guess);
+        Ok(())
     }
 
-    /// Brings the stream up to all that was fed, on a new one if the old is lost.
-    fn catch_up(&mut self) -> Result<()> {
+    /// Hands all that is remembered to the stream.
+    fn flush(&mut self) -> Result<()> {
         let message = &mut self.message;
-        if message.replayable && self.stream.as_ref().is_none_or(Stream::is_lost) {
-            self.stream = None;
-            (message.aad_sent, message.input_sent) = (0, 0);
+        if message.replayable {
             message.stream_tag_len = message.checked().map_or(TAG_LEN, <[u8]>::len);
         }
-        for aad in message.aad[message.aad_sent..].chunks(limits::AAD_LEN) {
+        for aad in message.aad.chunks(limits::AAD_LEN) {
             message.send(&mut self.stream, aad, Bulk::NONE, GcmEnd::More)?;
         }
-        let mut unsent = Wiped::copy_of(&message.input[message.input_sent..]);
-        message.feed(&mut self.stream, Bulk::InPlace(&mut unsent))?;
-        (message.aad_sent, message.input_sent) = (message.aad.len(), message.input.len());
-        Ok(())
+        let mut input = std::mem::take(&mut message.input);
+        message.forget();
+        message.feed(&mut self.stream, Bulk::InPlace(&mut input))
     }
 
     fn ending(&mut self) -> Result<GcmReply> {
@@ -235,17 +226,13 @@ impl Gcm {
         if let Some(ending) = message.ending {
             return Ok(ending);
         }
-        if message
-            .checked()
-            .is_some_and(|tag| tag.len() != message.stream_tag_len)
-        {
-            message.require_replayable()?;
-            self.stream = None;
-        }
-        if self.stream.is_none() && message.aad.len() <= limits::AAD_LEN {
+        if message.replayable && message.aad.len() <= limits::AAD_LEN {
             return message.whole(Bulk::InPlace(&mut message.input.clone()));
         }
-        self.catch_up()?;
+        if (message.checked()).is_some_and(|tag| tag.len() != message.stream_tag_len) {
+            message.require_replayable()?;
+        }
+        self.flush()?;
         let end = self.message.end();
         self.message.send(&mut self.stream, &[], Bulk::NONE, end)
     }
@@ -294,7 +281,14 @@ impl Message {
             aad: &self.aad,
             end: self.end(),
         };
-        self.tee.call(self.key.ta(Ta::Cipher), &request, data, Ok)
+        let reply = self.tee.call(self.key.ta(Ta::Cipher), &request, data, Ok);
+        reply.map_err(|error| self.key.named_in(error))
+    }
+
+    fn keystream(&mut self) -> Result<&mut Keystream> {
+        let start = || Keystream::new(&self.tee, &self.key, &self.nonce);
+        let keystream = self.keystream.take().map_or_else(start, Ok)?;
+        Ok(self.keystream.insert(keystream))
     }
 
     fn feed(&self, stream: &mut Option<Stream>, mut data: Bulk<'_>) -> Result<()> {
@@ -314,20 +308,20 @@ impl Message {
     ) -> Result<GcmReply> {
         let stream = stream.get_or_insert_with(|| Stream::new(&self.tee, self.key.ta(Ta::Cipher)));
         let step = stream.step(self.start(self.stream_tag_len));
-        stream.call(&command::Gcm { step, aad, end }, data, |reply| {
+        let reply = stream.call(&command::Gcm { step, aad, end }, data, |reply| {
             match (reply, end) {
                 (GcmReply::Open(id), GcmEnd::More) => Ok((Some(id), reply)),
                 (GcmReply::Open(_), _) | (_, GcmEnd::More) => Err(Error::bad_reply()),
                 _ => Ok((None, reply)),
             }
-        })
+        });
+        reply.map_err(|error| self.key.named_in(error))
     }
 
-    /// Drops the record of what the stream has had; from here on the stream is all there is.
+    /// Drops what is remembered; from here on the stream is all there is.
     fn forget(&mut self) {
         self.replayable = false;
-        (self.aad, self.input) = Default::default();
-        (self.aad_sent, self.input_sent) = (0, 0);
+        (self.aad, self.input, self.keystream) = Default::default();
     }
 
     fn require_replayable(&self) -> Result<()> {
