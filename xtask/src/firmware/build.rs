@@ -17,6 +17,13 @@ pub const REMEDY: &str = "check any change to firmware/. If OP-TEE itself has ch
 /// The bare core, and the core with OP-TEE's header.
 pub const IMAGES: [&str; 2] = ["tee-raw.bin", "tee.bin"];
 
+/// The fixes without which OP-TEE discards stored objects after a failure that may pass.
+pub const KEEP_STORE: [&str; 3] = [
+    "keep-index.patch",
+    "keep-new-object.patch",
+    "keep-unread-object.patch",
+];
+
 /// A core to build.
 #[derive(Default)]
 pub struct Core {
@@ -27,7 +34,7 @@ pub struct Core {
     pub source: Option<PathBuf>,
     /// Variables for `make`. The last setting of each wins.
     pub options: Vec<String>,
-    /// Patches in firmware/optee, which some versions of OP-TEE do not need.
+    /// Patches in firmware/optee, which the tree must take unless it has them already.
     pub fixes: Vec<&'static str>,
     /// The public key that TAs are checked with.
     pub ta_key: Option<PathBuf>,
@@ -43,7 +50,7 @@ impl Core {
         let mut changes = Tuning::default();
         let mut fixes = self.fixes.clone();
         if self.firmware == Firmware::Tuned {
-            fixes.push("keep-store.patch");
+            fixes.extend(KEEP_STORE);
             let tuning = tuned::tuning()?;
             if source::takes(&source, &tuning.patches)? {
                 changes = tuning;
@@ -57,11 +64,9 @@ impl Core {
         fixes.sort_unstable();
         fixes.dedup();
         for fix in fixes {
-            let patch = [checkout("firmware/optee").join(fix)];
-            if source::takes(&source, &patch)? {
-                changes.patches.extend(patch);
-            } else {
-                eprintln!("WARNING: this OP-TEE does not take {fix}; check whether it needs it");
+            let patch = checkout("firmware/optee").join(fix);
+            if source::needs(&source, &patch)? {
+                changes.patches.push(patch);
             }
         }
         changes.options.extend_from_slice(&self.options);

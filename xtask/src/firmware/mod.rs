@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use self::build::{Core, IMAGES, options};
+pub use self::build::{Core, IMAGES, KEEP_STORE, options};
 pub use self::source::version;
 use crate::cache::Key;
 use crate::{Target, files, step};

@@ -44,6 +44,32 @@ pub fn takes(source: &Path, patches: &[PathBuf]) -> Result<bool> {
     Ok(true)
 }
 
+/// Whether `source` has the fault that `fix` mends. One that neither takes the fix nor reads as if
+/// it had is refused, since the fault may be there in another form. A fix to code that some
+/// versions lack has a line `Only where FILE says TEXT`.
+pub fn needs(source: &Path, fix: &Path) -> Result<bool> {
+    let text = fs::read_to_string(fix)?;
+    let mut conditions =
+        (text.lines()).filter_map(|line| line.strip_prefix("Only where ")?.split_once(" says "));
+    if let Some((file, sign)) = conditions.next()
+        && !String::from_utf8(files::read(&source.join("tree").join(file))?)?.contains(sign)
+    {
+        return Ok(false);
+    }
+    let fits = |direction: &[&str]| {
+        let mut trial = patch(&source.join("tree"), fix);
+        trial.args(["--dry-run", "--fuzz=0"]).args(direction);
+        anyhow::Ok(trial.output()?.status.success())
+    };
+    let takes_it = fits(&[])?;
+    ensure!(
+        takes_it || fits(&["--reverse"])?,
+        "this OP-TEE neither takes {} nor has its change; make that change in your tree, or adapt the patch",
+        fix.display()
+    );
+    Ok(takes_it)
+}
+
 /// A patched copy of `source`, to build the firmware `name` in while holding its lock.
 pub fn patched(source: &Path, name: &str, patches: &[PathBuf]) -> Result<PathBuf> {
     let mut key = Key::new(format!("optee-{name}-tree")).entry(source);
@@ -101,4 +127,27 @@ fn from_user(tree: &Path) -> Result<PathBuf> {
         let version = format!("optee-os\t{}", tree.display());
         Ok(fs::write(out.join("version"), version)?)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fix_is_applied_where_its_fault_is_and_stops_the_build_where_that_is_unknown() {
+        let source = tempfile::tempdir().unwrap();
+        let fix = source.path().join("fix.patch");
+        let change = "--- a/f.c\n+++ b/f.c\n@@ -1 +1 @@\n-drop();\n+keep();\n";
+        fs::write(&fix, format!("Only where f.c says open()\n\n{change}")).unwrap();
+        fs::create_dir(source.path().join("tree")).unwrap();
+        let needs = |code: &str| {
+            fs::write(source.path().join("tree/f.c"), code).unwrap();
+            needs(source.path(), &fix)
+        };
+        assert!(needs("open();\ndrop();\n").unwrap());
+        assert!(!needs("open();\nkeep();\n").unwrap());
+        assert!(!needs("discard();\n").unwrap());
+        let refusal = needs("open();\ndiscard();\n").unwrap_err();
+        assert!(refusal.to_string().contains("fix.patch"), "{refusal}");
+    }
 }
