@@ -82,6 +82,9 @@ pub fn image(arguments: &Arguments) -> Result<()> {
     });
     overlay.add_tas(&arguments.signer(built.as_deref())?, &directory)?;
     arguments.add_programs(&overlay)?;
+    let flags = sysroot::c_flags(overlay.target, arguments.sysroot.as_deref())?;
+    let version = overlay.add_supplicant(&flags)?;
+    manifest.add_source("tee-supplicant", &version, "BSD-2-Clause AND Apache-2.0");
     overlay.add_data()?;
     if !arguments.production {
         overlay.mark_as_development()?;
@@ -215,7 +218,7 @@ impl Arguments {
         core.options.extend_from_slice(&self.optee_options);
         if self.production {
             core.options.extend(firmware::options("production.conf")?);
-            core.fixes.push("keep-store.patch");
+            core.fixes.extend(firmware::KEEP_STORE);
             if self.no_rpmb {
                 core.fixes.push("no-rpmb.patch");
             } else {

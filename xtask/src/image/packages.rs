@@ -16,7 +16,13 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 const PACKAGES: [(&str, &[&str]); 4] = [
     (
         "teasel-tas",
-        &["optee_armtz", "udev", "systemd", "development-image"],
+        &[
+            "optee_armtz",
+            "tee-supplicant",
+            "tee-standby",
+            "udev",
+            "development-image",
+        ],
     ),
     ("teasel-engine", &["engine", "include"]),
     ("teasel-provider", &["provider", "ossl-modules"]),
@@ -50,7 +56,7 @@ pub fn write(overlay: &Overlay, out: &Path) -> Result<Vec<PathBuf>> {
     // The unit's name in Debian, and in OP-TEE's own build.
     for unit in ["tee-supplicant", "tee-supplicant@"] {
         overlay.add(
-            &checkout("packaging/supplicant-restart.conf"),
+            &checkout("packaging/supplicant.conf"),
             format!("usr/lib/systemd/system/{unit}.service.d/teasel.conf"),
         )?;
     }
@@ -135,11 +141,10 @@ fn build(
     if !conffiles.is_empty() {
         fs::write(metadata.join("conffiles"), conffiles)?;
     }
-    if source.with_extension("postinst").exists() {
-        files::install(
-            &source.with_extension("postinst"),
-            &metadata.join("postinst"),
-        )?;
+    for script in ["preinst", "postinst", "postrm"] {
+        if source.with_extension(script).exists() {
+            files::install(&source.with_extension(script), &metadata.join(script))?;
+        }
     }
     step.run(Command::new("chmod").args(["-R", "a+rX,go-w"]).arg(&root))?;
     step.run(

@@ -11,6 +11,26 @@ use crate::cache::Key;
 
 /// Makes `cargo` link against `root`, which must hold the C library's development files.
 pub fn link_against(cargo: &mut Command, target: &Target, root: &Path) -> Result<()> {
+    let flags = linker_flags(target, root)?;
+    let flags: Vec<_> = flags.iter().map(|it| format!("-Clink-arg={it}")).collect();
+    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+    Ok(())
+}
+
+/// The flags that build a C program for `root`, if one is given.
+pub fn c_flags(target: &Target, root: Option<&Path>) -> Result<Vec<String>> {
+    let Some(root) = root else {
+        return Ok(Vec::new());
+    };
+    let mut flags = linker_flags(target, root)?;
+    let headers = root.canonicalize()?.join("usr/include");
+    for directory in [headers.join(target.triplet), headers] {
+        flags.push(format!("-isystem{}", directory.display()));
+    }
+    Ok(flags)
+}
+
+fn linker_flags(target: &Target, root: &Path) -> Result<Vec<String>> {
     let root = root
         .canonicalize()
         .with_context(|| format!("--sysroot: {}", root.display()))?;
@@ -48,10 +68,9 @@ pub fn link_against(cargo: &mut Command, target: &Target, root: &Path) -> Result
     })?;
 
     // Debian's cross compiler looks in its own directories before any sysroot.
-    let mut flags = vec![format!("-Clink-arg=--sysroot={}", root.display())];
+    let mut flags = vec![format!("--sysroot={}", root.display())];
     for directory in [mended].iter().chain(&directories) {
-        flags.extend(["-B", "-L"].map(|flag| format!("-Clink-arg={flag}{}", directory.display())));
+        flags.extend(["-B", "-L"].map(|flag| format!("{flag}{}", directory.display())));
     }
-    cargo.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
-    Ok(())
+    Ok(flags)
 }

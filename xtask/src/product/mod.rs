@@ -1,6 +1,7 @@
 //! Teasel itself, built for a board and laid out as on its root.
 
 pub mod signing;
+mod supplicant;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -70,6 +71,7 @@ impl Overlay {
         self.add_tas(&signer, &checkout("tas/target"))?;
         let cargo = cross::linux_cargo(self.target)?;
         self.add_programs(cargo, &checkout("target"))?;
+        self.add_supplicant(&[])?;
         self.add_data()?;
         self.mark_as_development()?;
         if *self.target == Target::ARMHF {

@@ -86,7 +86,7 @@ fn a_lost_index_is_told_from_a_new_device() -> Result<()> {
     assert!(!said.contains("storage-files"), "{said}");
     store::create(&mut board, "key", "p256")?;
     board.check("rm /data/tee/dirf.db")?;
-    let said = board.reboot()?.check("teasel doctor")?;
-    assert!(said.contains("index OP-TEE has lost"), "{said}");
+    let said = store::refusal(&mut board.reboot()?, "teasel doctor")?;
+    assert!(said.contains("unreadable"), "{said}");
     Ok(())
 }
