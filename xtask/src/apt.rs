@@ -22,6 +22,8 @@ pub enum Fetch {
     Closure,
     /// Those, from the suite's backports, and the dependencies that the workstation lacks.
     HostBackport,
+    /// Those, from the suite's backports, and all that they depend on.
+    BackportClosure,
     /// Their source packages.
     Source,
 }
@@ -49,6 +51,7 @@ pub fn download(suite: &str, arch: &str, fetch: Fetch, packages: &[&str]) -> Res
                 Fetch::Only => &["download"],
                 Fetch::Closure => &["install"],
                 Fetch::HostBackport => &["install", "--reinstall", "-t", &backports],
+                Fetch::BackportClosure => &["install", "-t", &backports],
                 Fetch::Source => &["source"],
             };
             step.run(apt_get(action).args(packages))?;
@@ -113,14 +116,16 @@ fn configure(state: &Path, out: &Path, suite: &str, arch: &str, fetch: Fetch) ->
             mirror()?
         ))
     };
-    let mut installed = Vec::new();
     let sources = match fetch {
         Fetch::Only | Fetch::Closure => source("deb", suite)?,
         Fetch::Source => source("deb-src", suite)?,
-        Fetch::HostBackport => {
-            installed = files::read(Path::new("/var/lib/dpkg/status"))?;
+        Fetch::HostBackport | Fetch::BackportClosure => {
             source("deb", suite)? + &source("deb", &format!("{suite}-backports"))?
         }
+    };
+    let installed = match fetch {
+        Fetch::HostBackport => files::read(Path::new("/var/lib/dpkg/status"))?,
+        _ => Vec::new(),
     };
     fs::write(state.join("sources.list"), sources)?;
     fs::write(state.join("status"), installed)?;

@@ -109,6 +109,14 @@ pub fn library_directory() -> String {
     format!("usr/lib/{}-linux-gnu", env::consts::ARCH)
 }
 
+/// The name of the dynamic loader in that directory.
+pub fn loader() -> &'static str {
+    match env::consts::ARCH {
+        "aarch64" => "ld-linux-aarch64.so.1",
+        _ => "ld-linux-x86-64.so.2",
+    }
+}
+
 /// The trimmed output of a quick query.
 pub fn ask(command: &mut Command) -> Result<String> {
     let program = command.get_program().display().to_string();

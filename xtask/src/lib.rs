@@ -29,8 +29,8 @@ mod toolchain;
 
 use std::path::{Path, PathBuf};
 
-pub use board::{Board, Options, Output, SerialConsole};
-pub use firmware::{Firmware, optee_source};
+pub use board::{Board, DeviceState, Options, Output, SerialConsole};
+pub use firmware::{Core, Crypto, Firmware, Production, optee_source, refuse_shim, untested};
 pub use rootfs::debian_root;
 pub use target::{Machine, Target};
 

@@ -1,4 +1,4 @@
-/* X25519 and pure Ed25519, in place of functions that the patch makes weak. */
+/* X25519 and pure Ed25519, in place of LibTomCrypt's. */
 
 #include <crypto/crypto.h>
 #include <stdlib.h>
@@ -7,21 +7,37 @@
 #include <tomcrypt_private.h>
 
 #include "arithmetic.h"
+#include "replace.h"
 
 #define KEY_LEN		32
 #define SIGNATURE_LEN	64
 
-int tweetnacl_crypto_scalarmult(unsigned char *product,
-				const unsigned char *scalar,
-				const unsigned char *point)
+REPLACES(tweetnacl_crypto_scalarmult);
+int __wrap_tweetnacl_crypto_scalarmult(unsigned char *product,
+				       const unsigned char *scalar,
+				       const unsigned char *point)
 {
 	teasel_x25519(scalar, point, product);
 	teasel_wipe_stack();
 	return 0;
 }
 
-int tweetnacl_crypto_sk_to_pk(unsigned char *key, const unsigned char *seed)
+REPLACES(tweetnacl_crypto_scalarmult_base);
+int __wrap_tweetnacl_crypto_scalarmult_base(unsigned char *product,
+					    const unsigned char *scalar)
 {
+	static const unsigned char base[KEY_LEN] = { 9 };
+
+	return __wrap_tweetnacl_crypto_scalarmult(product, scalar, base);
+}
+
+REPLACES(tweetnacl_crypto_sign_keypair);
+int __wrap_tweetnacl_crypto_sign_keypair(prng_state *prng __unused,
+					 int index __unused, unsigned char *key,
+					 unsigned char *seed)
+{
+	if (crypto_rng_read(seed, KEY_LEN))
+		return CRYPT_ERROR_READPRNG;
 	teasel_ed25519_public(seed, key);
 	teasel_wipe_stack();
 	return 0;
@@ -38,9 +54,11 @@ static void *private_copy(const uint8_t *message, size_t len)
 	return copy ? memcpy(copy, message, len) : NULL;
 }
 
-TEE_Result crypto_acipher_ed25519_sign(struct ed25519_keypair *key,
-				       const uint8_t *msg, size_t msg_len,
-				       uint8_t *sig, size_t *sig_len)
+REPLACES(crypto_acipher_ed25519_sign);
+TEE_Result __wrap_crypto_acipher_ed25519_sign(struct ed25519_keypair *key,
+					      const uint8_t *msg,
+					      size_t msg_len, uint8_t *sig,
+					      size_t *sig_len)
 {
 	uint8_t signature[SIGNATURE_LEN] = { };
 	size_t room = *sig_len;
@@ -61,9 +79,12 @@ TEE_Result crypto_acipher_ed25519_sign(struct ed25519_keypair *key,
 	return TEE_SUCCESS;
 }
 
-TEE_Result crypto_acipher_ed25519_verify(struct ed25519_public_key *key,
-					 const uint8_t *msg, size_t msg_len,
-					 const uint8_t *sig, size_t sig_len)
+REPLACES(crypto_acipher_ed25519_verify);
+TEE_Result __wrap_crypto_acipher_ed25519_verify(struct ed25519_public_key *key,
+						const uint8_t *msg,
+						size_t msg_len,
+						const uint8_t *sig,
+						size_t sig_len)
 {
 	enum teasel_status status = TEASEL_REJECTED;
 	uint8_t signature[SIGNATURE_LEN] = { };

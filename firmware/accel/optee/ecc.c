@@ -6,15 +6,13 @@
 #include <crypto/crypto.h>
 #include <crypto/crypto_impl.h>
 #include <initcall.h>
+#include <kernel/panic.h>
 #include <mbedtls/bignum.h>
 #include <string.h>
 #include <string_ext.h>
 #include <util.h>
 
 #include "arithmetic.h"
-
-#define STOCK_PAIR	crypto_asym_get_ecc_keypair_ops(TEE_TYPE_ECDSA_KEYPAIR)
-#define STOCK_PUBLIC	crypto_asym_get_ecc_public_ops(TEE_TYPE_ECDSA_PUBLIC_KEY)
 
 struct curve {
 	uint32_t id;
@@ -23,12 +21,15 @@ struct curve {
 };
 
 static const struct curve curves[] = {
-	{ TEE_ECC_CURVE_NIST_P256, TEE_ALG_ECDSA_SHA256, 256 },
-	{ TEE_ECC_CURVE_NIST_P384, TEE_ALG_ECDSA_SHA384, 384 },
-	{ TEE_ECC_CURVE_NIST_P521, TEE_ALG_ECDSA_SHA512, 521 },
+	{ TEE_ECC_CURVE_NIST_P256, TEE_ALG_ECDSA_P256, 256 },
+	{ TEE_ECC_CURVE_NIST_P384, TEE_ALG_ECDSA_P384, 384 },
+	{ TEE_ECC_CURVE_NIST_P521, TEE_ALG_ECDSA_P521, 521 },
 };
 
-/* Copies of LibTomCrypt's, so that any operation not replaced here stays */
+static const struct crypto_ecc_keypair_ops *stock_pair;
+static const struct crypto_ecc_public_ops *stock_public;
+
+/* Copies of those, so that any operation not replaced here stays */
 static struct crypto_ecc_keypair_ops keypair_ops;
 static struct crypto_ecc_public_ops public_ops;
 
@@ -79,7 +80,7 @@ static TEE_Result generate(struct ecc_keypair *key, size_t bits)
 	TEE_Result res = TEE_SUCCESS;
 
 	if (!curve || bits != curve->bits)
-		return STOCK_PAIR->generate(key, bits);
+		return stock_pair->generate(key, bits);
 
 	if (teasel_ecc_generate(&call) != TEASEL_OK)
 		res = TEE_ERROR_BAD_PARAMETERS;
@@ -114,7 +115,7 @@ static TEE_Result sign(uint32_t algo, struct ecc_keypair *key,
 	wipe(&call);
 
 	if (status == TEASEL_UNSUPPORTED)
-		return STOCK_PAIR->sign(algo, key, digest, digest_len, sig,
+		return stock_pair->sign(algo, key, digest, digest_len, sig,
 					sig_len);
 	return status == TEASEL_OK ? TEE_SUCCESS : TEE_ERROR_GENERIC;
 }
@@ -129,7 +130,7 @@ static TEE_Result verify(uint32_t algo, struct ecc_public_key *key,
 
 	if (!curve || algo != curve->ecdsa || !digest ||
 	    sig_len != 2 * call.width || !load_point(&call, key))
-		return STOCK_PUBLIC->verify(algo, key, digest, digest_len, sig,
+		return stock_public->verify(algo, key, digest, digest_len, sig,
 					    sig_len);
 
 	load_digest(&call, copy, digest, digest_len);
@@ -157,7 +158,7 @@ static TEE_Result agree(struct ecc_keypair *key, struct ecc_public_key *peer,
 	wipe(&call);
 
 	if (status == TEASEL_UNSUPPORTED)
-		return STOCK_PAIR->shared_secret(key, peer, secret, secret_len);
+		return stock_pair->shared_secret(key, peer, secret, secret_len);
 	return status == TEASEL_OK ? TEE_SUCCESS : TEE_ERROR_BAD_PARAMETERS;
 }
 
@@ -168,7 +169,7 @@ static TEE_Result validate(struct ecc_public_key *key)
 	struct teasel_ecc_call call = { };
 
 	if (!select_curve(&call, key->curve))
-		return STOCK_PUBLIC->validate(key);
+		return stock_public->validate(key);
 	if (!load_point(&call, key) || teasel_ecc_validate(&call) != TEASEL_OK)
 		return TEE_ERROR_BAD_PARAMETERS;
 	return TEE_SUCCESS;
@@ -180,7 +181,7 @@ TEE_Result drvcrypt_asym_alloc_ecc_keypair(struct ecc_keypair *key,
 {
 	TEE_Result res = crypto_asym_alloc_ecc_keypair(key, type, bits);
 
-	if (!res && key->ops == STOCK_PAIR && keypair_ops.sign)
+	if (!res && key->ops == stock_pair)
 		key->ops = &keypair_ops;
 	return res;
 }
@@ -190,22 +191,39 @@ TEE_Result drvcrypt_asym_alloc_ecc_public_key(struct ecc_public_key *key,
 {
 	TEE_Result res = crypto_asym_alloc_ecc_public_key(key, type, bits);
 
-	if (!res && key->ops == STOCK_PUBLIC && public_ops.verify)
+	if (!res && key->ops == stock_public)
 		key->ops = &public_ops;
 	return res;
+}
+
+/* Before 3.20, only a key shows where LibTomCrypt's operations are */
+static void find_stock_operations(void)
+{
+	struct ecc_public_key public = { };
+	/* It is kept: no way of freeing it is common to all versions */
+	static struct ecc_keypair pair;
+
+	if (crypto_asym_alloc_ecc_keypair(&pair, TEE_TYPE_ECDSA_KEYPAIR, 256) ||
+	    crypto_asym_alloc_ecc_public_key(&public, TEE_TYPE_ECDSA_PUBLIC_KEY,
+					     256))
+		panic();
+	stock_pair = pair.ops;
+	stock_public = public.ops;
+	crypto_acipher_free_ecc_public_key(&public);
 }
 
 /* The last stage of boot runs on a thread's stack, which the tables need */
 static TEE_Result install_curves(void)
 {
 	teasel_ecc_init();
+	find_stock_operations();
 
-	keypair_ops = *STOCK_PAIR;
+	keypair_ops = *stock_pair;
 	keypair_ops.generate = generate;
 	keypair_ops.sign = sign;
 	keypair_ops.shared_secret = agree;
 
-	public_ops = *STOCK_PUBLIC;
+	public_ops = *stock_public;
 	public_ops.verify = verify;
 #ifdef TEASEL_CORE_VALIDATES_POINTS
 	public_ops.validate = validate;

@@ -10,6 +10,7 @@
 #include <util.h>
 
 #include "aes.h"
+#include "replace.h"
 
 /* Its header clashes with the GCM state of a core without crypto extensions */
 void pmull_ghash_update_p8(int blocks, uint64_t digest[2], const void *src,
@@ -30,8 +31,9 @@ static void ghash(struct internal_aes_gcm_state *state, const void *head,
 }
 
 /* The routine works on reflected bits, and so wants H times x */
-void internal_aes_gcm_set_key(struct internal_aes_gcm_state *state,
-			      const struct internal_aes_gcm_key *key)
+REPLACES(internal_aes_gcm_set_key);
+void __wrap_internal_aes_gcm_set_key(struct internal_aes_gcm_state *state,
+				     const struct internal_aes_gcm_key *key)
 {
 	uint64_t *h = state->ghash_key.hash_subkey;
 	uint64_t high = 0;
@@ -44,9 +46,10 @@ void internal_aes_gcm_set_key(struct internal_aes_gcm_state *state,
 	h[1] = (high << 1 | low >> 63) ^ (-(high >> 63) & 0xc2ULL << 56);
 }
 
-void internal_aes_gcm_ghash_update(struct internal_aes_gcm_state *state,
-				   const void *head, const void *data,
-				   size_t num_blocks)
+REPLACES(internal_aes_gcm_ghash_update);
+void __wrap_internal_aes_gcm_ghash_update(struct internal_aes_gcm_state *state,
+					  const void *head, const void *data,
+					  size_t num_blocks)
 {
 	const uint8_t *in = data;
 
@@ -96,11 +99,13 @@ static void decrypt_step(struct aes_run *run, uint8_t *out, const uint8_t *in,
 	teasel_xor_blocks(out, &run->output, &run->input, count);
 }
 
-void internal_aes_gcm_update_payload_blocks(struct internal_aes_gcm_state *state,
-					    const struct internal_aes_gcm_key *key,
-					    TEE_OperationMode mode,
-					    const void *src, size_t num_blocks,
-					    void *dst)
+REPLACES(internal_aes_gcm_update_payload_blocks);
+void
+__wrap_internal_aes_gcm_update_payload_blocks(struct internal_aes_gcm_state *state,
+					      const struct internal_aes_gcm_key *key,
+					      TEE_OperationMode mode,
+					      const void *src,
+					      size_t num_blocks, void *dst)
 {
 	if (mode != TEE_MODE_ENCRYPT) {
 		teasel_aes_run(decrypt_step, dst, src, key->data, key->rounds,

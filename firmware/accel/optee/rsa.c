@@ -1,4 +1,4 @@
-/* RSA, through LibTomCrypt's table of arithmetic and its weak functions. */
+/* RSA, through LibTomCrypt's table of arithmetic and the core's own functions. */
 
 #include <assert.h>
 #include <crypto/crypto.h>
@@ -10,6 +10,12 @@
 #include <tomcrypt_private.h>
 
 #include "arithmetic.h"
+#include "replace.h"
+
+/* Mbed TLS 2, in OP-TEE 3, does not hide its fields */
+#ifndef MBEDTLS_PRIVATE
+#define MBEDTLS_PRIVATE(field)	field
+#endif
 
 static_assert(sizeof(mbedtls_mpi_uint) == sizeof(uint32_t));
 
@@ -143,18 +149,22 @@ static TEE_Result unpadded(const rsa_key *key, const uint8_t *src,
 	return res;
 }
 
-TEE_Result crypto_acipher_rsanopad_encrypt(struct rsa_public_key *key,
-					   const uint8_t *src, size_t src_len,
-					   uint8_t *dst, size_t *dst_len)
+REPLACES(crypto_acipher_rsanopad_encrypt);
+TEE_Result __wrap_crypto_acipher_rsanopad_encrypt(struct rsa_public_key *key,
+						  const uint8_t *src,
+						  size_t src_len, uint8_t *dst,
+						  size_t *dst_len)
 {
 	rsa_key public = { .type = PK_PUBLIC, .e = key->e, .N = key->n };
 
 	return unpadded(&public, src, src_len, dst, dst_len);
 }
 
-TEE_Result crypto_acipher_rsanopad_decrypt(struct rsa_keypair *key,
-					   const uint8_t *src, size_t src_len,
-					   uint8_t *dst, size_t *dst_len)
+REPLACES(crypto_acipher_rsanopad_decrypt);
+TEE_Result __wrap_crypto_acipher_rsanopad_decrypt(struct rsa_keypair *key,
+						  const uint8_t *src,
+						  size_t src_len, uint8_t *dst,
+						  size_t *dst_len)
 {
 	rsa_key private = {
 		.type = PK_PRIVATE, .e = key->e, .N = key->n, .d = key->d,
@@ -177,7 +187,9 @@ static int store(struct bignum *to, const uint32_t *limbs, size_t bits)
 					  ROUNDUP_DIV(bits, 8));
 }
 
-TEE_Result crypto_acipher_gen_rsa_key(struct rsa_keypair *key, size_t key_size)
+REPLACES(crypto_acipher_gen_rsa_key);
+TEE_Result __wrap_crypto_acipher_gen_rsa_key(struct rsa_keypair *key,
+					     size_t key_size)
 {
 	struct teasel_span e = limbs_of(key->e);
 	struct teasel_rsa_pair pair = { };
@@ -187,7 +199,7 @@ TEE_Result crypto_acipher_gen_rsa_key(struct rsa_keypair *key, size_t key_size)
 
 	teasel_wipe_stack();
 	if (status == TEASEL_UNSUPPORTED)
-		res = sw_crypto_acipher_gen_rsa_key(key, key_size);
+		res = __real_crypto_acipher_gen_rsa_key(key, key_size);
 	else if (status != TEASEL_OK)
 		res = TEE_ERROR_BAD_PARAMETERS;
 	else if (store(key->n, pair.n, key_size) ||

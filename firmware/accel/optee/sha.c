@@ -41,8 +41,11 @@ void crypto_accel_sha256_compress(uint32_t state[8], const void *src,
 	compress(state, src, block_count, 64);
 }
 
+/* OP-TEE 3.19 has no such interface for SHA-512, and keeps its own code */
+#ifdef _CFG_CORE_LTC_SHA512_ACCEL
 void crypto_accel_sha512_compress(uint64_t state[8], const void *src,
 				  unsigned int block_count)
 {
 	compress(state, src, block_count, 128);
 }
+#endif

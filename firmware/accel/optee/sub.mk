@@ -8,6 +8,15 @@ ifeq ($(CFG_CRYPTO_GCM),y)
 srcs-y += gcm.c ../../../arch/arm/crypto/ghash-ce-core_a32.S
 endif
 
+# The linker sends the core's calls of these to our __wrap_ functions. That needs no patch, and the
+# compiler checks each against the core's own declaration.
+teasel-replaced := crypto_acipher_gen_rsa_key \
+	crypto_acipher_rsanopad_encrypt crypto_acipher_rsanopad_decrypt \
+	crypto_acipher_ed25519_sign crypto_acipher_ed25519_verify tweetnacl_crypto_sign_keypair \
+	tweetnacl_crypto_scalarmult tweetnacl_crypto_scalarmult_base \
+	internal_aes_gcm_set_key internal_aes_gcm_ghash_update internal_aes_gcm_update_payload_blocks
+ldflags-external += $(addprefix --wrap=,$(teasel-replaced))
+
 cflags-y += -Wall -Wextra -Werror -munaligned-access
 
 # LibTomCrypt's structures depend on its own configuration.
@@ -17,6 +26,11 @@ cppflags-curve25519.c-y += $(cppflags-libtomcrypt-core)
 # The fix for CVE-2026-45614, which 4.10.0 itself lacks, adds an operation on public keys.
 ifneq ($(findstring *validate,$(file <core/include/crypto/crypto_impl.h)),)
 cppflags-ecc.c-y += -DTEASEL_CORE_VALIDATES_POINTS
+endif
+
+# Before 3.21, Ed25519 verifies with a key pair.
+ifeq ($(findstring struct ed25519_public_key,$(file <core/include/crypto/crypto.h)),)
+cppflags-curve25519.c-y += -Ded25519_public_key=ed25519_keypair
 endif
 
 # Only the teasel_ symbols of the Rust library stay global: its own memcpy and

@@ -129,15 +129,15 @@ impl Emulator {
     }
 }
 
-/// Unpacks the backport of QEMU in the cache. Debian 12's own cannot start the second core.
-pub fn install() -> Result<PathBuf> {
-    let packages = ["qemu-system-arm"];
-    let download = apt::download(
-        "bookworm",
-        host::architecture(),
-        Fetch::HostBackport,
-        &packages,
-    )?;
+/// Unpacks a backport of QEMU in the cache. Debian 12's own cannot start the second core, and only
+/// that of Debian 13, which brings all its libraries, has an eMMC with RPMB.
+pub fn install(options: &Options) -> Result<PathBuf> {
+    let (suite, fetch) = if options.has_emmc() {
+        ("trixie", Fetch::BackportClosure)
+    } else {
+        ("bookworm", Fetch::HostBackport)
+    };
+    let download = apt::download(suite, host::architecture(), fetch, &["qemu-system-arm"])?;
     Key::new("qemu").entry(&download).get_or_build(|out| {
         step::perform("Unpacking QEMU", "check the free disk space", |step| {
             apt::unpack(step, &download, out)
@@ -147,18 +147,21 @@ pub fn install() -> Result<PathBuf> {
 
 /// One of QEMU's programs, with the options that every machine takes.
 pub fn command(program: &str, options: &Options) -> Result<Command> {
-    let root = install()?;
+    let root = install(options)?;
     let libraries = root.join(host::library_directory());
     let unmerged = root.join(host::library_directory().trim_start_matches("usr/"));
     let mut command = Command::new("setpriv");
-    command.env(
-        "LD_LIBRARY_PATH",
-        std::env::join_paths([&libraries, &unmerged])?,
-    );
     command.env("QEMU_MODULE_DIR", libraries.join("qemu"));
-    command
-        .args(["--pdeathsig", "KILL"])
-        .arg(root.join("usr/bin").join(program));
+    command.args(["--pdeathsig", "KILL"]);
+    let search = std::env::join_paths([&libraries, &unmerged])?;
+    if options.has_emmc() {
+        // Its C library is newer than the workstation's, and works only with its own loader.
+        let loader = libraries.join(host::loader());
+        command.arg(loader).arg("--library-path").arg(search);
+    } else {
+        command.env("LD_LIBRARY_PATH", search);
+    }
+    command.arg(root.join("usr/bin").join(program));
     command.args(["-nodefaults", "-display", "none", "-no-reboot", "-m", "1G"]);
     command.args(["-smp", &options.cores().to_string()]);
     if options.icount {

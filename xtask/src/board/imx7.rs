@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
+use clap::ValueEnum;
 
-use super::Options;
 use super::emulator::{self, escape};
-use crate::{files, firmware, kernel, step};
+use super::{Options, emmc};
+use crate::firmware::SHIM_PROPERTY;
+use crate::{files, kernel, step};
 
 const STUB: u32 = 0x8000_0000;
 const KERNEL: u32 = 0x8080_0000;
 const DEVICE_TREE: u32 = 0x8300_0000;
 const OPTEE: u32 = 0xbe00_0000;
+
+const EMMC_SLOT: &str = "&usdhc3 { /delete-property/ no-mmc; no-sd; };";
 
 /// All of the RAM but OP-TEE's. The second range is its static pool of shared memory.
 pub const NORMAL_MEMORY: &[Range<u64>] = &[0x8000_0000..0xbe00_0000, 0xbfe0_0000..0xc000_0000];
@@ -32,7 +36,7 @@ const STUB_CODE: [u32; 6] = [
 /// Builds what the board boots, and returns its OP-TEE.
 pub fn build(options: &Options) -> Result<PathBuf> {
     kernel::device_tree()?;
-    firmware::core(options.firmware, !options.no_dynamic_shm)
+    Ok(options.core()?.build()?.join("tee-raw.bin"))
 }
 
 /// The emulator's command. Files for one boot go in `scratch`.
@@ -63,6 +67,9 @@ pub fn machine(
     for line in ["console", "agent", "shell"] {
         qemu.args(["-serial", &format!("chardev:{line}")]);
     }
+    if options.has_emmc() {
+        qemu.args(emmc::arguments(options, scratch)?);
+    }
     for (index, card) in cards.iter().enumerate() {
         qemu.args(["-drive", &format!("if=sd,index={index},{card}")]);
     }
@@ -75,6 +82,9 @@ fn device_tree(options: &Options, scratch: &Path) -> Result<PathBuf> {
     let (base, common) = (kernel::device_tree()?, options.kernel_arguments());
     let linux_seed = files::hex(&files::random::<64>()?);
     let layout_seed = files::hex(&files::random::<8>()?);
+    let device = options.device.to_possible_value().unwrap_or_default();
+    let device = device.get_name();
+    let emmc = if options.has_emmc() { EMMC_SLOT } else { "" };
     let source = format!(
         r#"/include/ "board.dts"
 / {{
@@ -85,8 +95,10 @@ fn device_tree(options: &Options, scratch: &Path) -> Result<PathBuf> {
     secure-chosen {{
         stdout-path = &uart1;
         kaslr-seed = [{layout_seed}];
+        {SHIM_PROPERTY} = "{device}";
     }};
 }};
+{emmc}
 "#
     );
     fs::write(scratch.join("boot.dts"), source)?;

@@ -2,6 +2,7 @@
 
 mod agent;
 mod cards;
+mod emmc;
 mod emulator;
 mod imx7;
 mod options;
@@ -19,7 +20,7 @@ use serde_json::json;
 use self::agent::{Agent, Reply};
 use self::cards::Exchange;
 use self::emulator::Emulator;
-pub use self::options::Options;
+pub use self::options::{DeviceState, Options};
 pub use self::sd_card::SerialConsole;
 use crate::product::Overlay;
 use crate::{Machine, files, firmware, rootfs};
@@ -206,7 +207,8 @@ impl Board {
         let scratch = tempfile::Builder::new().prefix("teasel-board-").tempdir()?;
         let card = scratch.path().join("exchange");
         let exchange = Exchange::pack(&card, overlay.as_ref(), options.share.as_deref())?;
-        let cards = cards::drives(&rootfs::image(target)?, &card, options.disk.as_deref())?;
+        let disk = options.disk.as_deref().filter(|_| !options.has_emmc());
+        let cards = cards::drives(&rootfs::image(target)?, &card, disk)?;
         let machine = match options.machine {
             Machine::Imx7 => imx7::machine(options, &firmware, &cards, scratch.path())?,
             Machine::QemuArm64 => virt::machine(options, &firmware, &cards, scratch.path())?,
@@ -246,7 +248,7 @@ pub fn prepare(options: &Options) -> Result<PathBuf> {
         Machine::QemuArm64 => firmware::debian::boot_files()?,
     };
     rootfs::image(options.machine.target())?;
-    emulator::install()?;
+    emulator::install(options)?;
 
     // Teasel is built once in each process.
     static BUILT: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

@@ -1,5 +1,6 @@
 //! Building an OP-TEE core from source, with changes.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -38,6 +39,8 @@ pub struct Core {
     pub fixes: Vec<&'static str>,
     /// The public key that TAs are checked with.
     pub ta_key: Option<PathBuf>,
+    /// See [`Core::with_shim`].
+    pub(super) shim: bool,
 }
 
 impl Core {
@@ -46,20 +49,50 @@ impl Core {
         if self.name == "stock" {
             return super::stock();
         }
+        let (tree, mut changes) = self.prepare()?;
+        self.build_in(&tree, &changes).or_else(|error| {
+            if self.firmware != Firmware::Tuned
+                || source::untested(self.source.as_deref())?.is_none()
+            {
+                return Err(error);
+            }
+            eprintln!(
+                "{error:#}\nWARNING: this version of OP-TEE is untested; \
+                 trying it with its own, slower cryptography"
+            );
+            changes.options.push("CFG_TEASEL_ACCEL=n".into());
+            self.build_in(&tree, &changes)
+        })
+    }
+
+    /// Every variable of the build, as OP-TEE's makefiles settle it. Nothing is compiled.
+    pub fn configuration(&self) -> Result<BTreeMap<String, String>> {
+        let (tree, changes) = self.prepare()?;
+        let (_lock, out) = (cache::lock(&tree)?, tempfile::tempdir()?);
+        let file = out.path().join("conf.mk");
+        step::routine("Configuring OP-TEE", REMEDY, |step| {
+            changes.add_files(&tree)?;
+            step.run(make_in(&tree, &changes.options, out.path())?.arg(&file))
+        })?;
+        let text = fs::read_to_string(file)?;
+        let settings = text.lines().filter_map(|line| line.split_once('='));
+        Ok(settings
+            .map(|(name, value)| (name.into(), value.into()))
+            .collect())
+    }
+
+    /// The patched tree to build in, and what else to change.
+    fn prepare(&self) -> Result<(PathBuf, Tuning)> {
         let source = source::tree(self.source.as_deref())?;
         let mut changes = Tuning::default();
         let mut fixes = self.fixes.clone();
         if self.firmware == Firmware::Tuned {
             fixes.extend(KEEP_STORE);
-            let tuning = tuned::tuning()?;
-            if source::takes(&source, &tuning.patches)? {
-                changes = tuning;
-                changes.options.extend(options("resources.conf")?);
-            } else {
-                eprintln!(
-                    "WARNING: this OP-TEE does not take the tuned firmware's patch; building it stock"
-                );
-            }
+            changes = tuned::tuning()?;
+            changes.options.extend(options("resources.conf")?);
+        }
+        if self.shim {
+            (changes.files).extend(tuned::directory("firmware/shim", "teasel-shim")?);
         }
         fixes.sort_unstable();
         fixes.dedup();
@@ -74,10 +107,8 @@ impl Core {
             changes.files.push((key.clone(), "keys/teasel.pub".into()));
             changes.options.push("TA_PUBLIC_KEY=keys/teasel.pub".into());
         }
-        self.build_in(
-            &source::patched(&source, &self.name, &changes.patches)?,
-            &changes,
-        )
+        let tree = source::patched(&source, &self.name, &changes.patches)?;
+        Ok((tree, changes))
     }
 
     /// The tree is kept, so that a change to an added file only relinks.
@@ -92,9 +123,7 @@ impl Core {
         key.get_or_build(|out| {
             let _lock = cache::lock(tree)?;
             step::perform(&format!("Building {name} OP-TEE"), REMEDY, |step| {
-                for (file, place) in &changes.files {
-                    files::install(file, &tree.join(place))?;
-                }
+                changes.add_files(tree)?;
                 make(
                     step,
                     tree,
@@ -107,6 +136,12 @@ impl Core {
     }
 }
 
+impl Tuning {
+    fn add_files(&self, tree: &Path) -> Result<()> {
+        (self.files.iter()).try_for_each(|(file, place)| files::install(file, &tree.join(place)))
+    }
+}
+
 /// Builds the core, and perhaps a `goal` that includes the TA kit, and copies them to `out`.
 pub fn make(
     step: &Step,
@@ -116,15 +151,7 @@ pub fn make(
     out: &Path,
 ) -> Result<()> {
     step.run(
-        Command::new("make")
-            .current_dir(tree)
-            // Some of OP-TEE's scripts take the first python3 that they find.
-            .env("PATH", "/usr/bin:/bin")
-            .arg(format!("-j{}", thread::available_parallelism()?))
-            .arg(format!("CROSS_COMPILE={}", Target::ARMHF.tool("")))
-            .arg(format!("PYTHON3={}", host::PYTHON))
-            .args(options)
-            .arg("O=out")
+        make_in(tree, options, Path::new("out"))?
             .args(IMAGES.map(|image| format!("out/core/{image}")))
             .args(goal),
     )?;
@@ -135,6 +162,19 @@ pub fn make(
         files::install_tree(&tree.join("out/export-ta_arm32"), &out.join("dev-kit"))?;
     }
     Ok(fs::write(out.join("options"), options.join("\n"))?)
+}
+
+fn make_in(tree: &Path, options: &[String], out: &Path) -> Result<Command> {
+    let mut make = Command::new("make");
+    make.current_dir(tree)
+        // Some of OP-TEE's scripts take the first python3 that they find.
+        .env("PATH", "/usr/bin:/bin")
+        .arg(format!("-j{}", thread::available_parallelism()?))
+        .arg(format!("CROSS_COMPILE={}", Target::ARMHF.tool("")))
+        .arg(format!("PYTHON3={}", host::PYTHON))
+        .args(options)
+        .arg(format!("O={}", out.display()));
+    Ok(make)
 }
 
 /// The variables in a file of firmware/optee.

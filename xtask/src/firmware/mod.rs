@@ -1,7 +1,8 @@
-//! OP-TEE OS: its source, the two firmwares, and the kit that TAs are built with.
+//! OP-TEE OS: its source, the firmwares, and the kit that TAs are built with.
 
 mod build;
 pub mod debian;
+mod production;
 mod source;
 pub mod tuned;
 
@@ -11,13 +12,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 pub use self::build::{Core, IMAGES, KEEP_STORE, options};
-pub use self::source::version;
+pub use self::production::{Crypto, Production, SHIM_PROPERTY, refuse_shim};
+pub use self::source::{untested, version};
 use crate::cache::Key;
 use crate::{Target, files, step};
 
 const PKCS11_TA: &str = "fd02c9da-306c-48c7-a49c-bbd827ae86ee.ta";
 
-/// Which OP-TEE the board runs. The TAs are the same on both.
+/// Which OP-TEE the board runs. The TAs are the same on all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Firmware {
     /// With Teasel's faster cryptography, and room for more clients.
@@ -25,10 +27,8 @@ pub enum Firmware {
     Tuned,
     /// With OP-TEE's own cryptography, optimisation and resources.
     Stock,
-}
-
-impl Firmware {
-    pub const ALL: [Self; 2] = [Self::Tuned, Self::Stock];
+    /// What `image --production` builds, with a shim for the hardware that the emulator lacks.
+    Production,
 }
 
 impl fmt::Display for Firmware {
@@ -36,6 +36,7 @@ impl fmt::Display for Firmware {
         formatter.write_str(match self {
             Self::Tuned => "tuned",
             Self::Stock => "stock",
+            Self::Production => "production",
         })
     }
 }
@@ -54,6 +55,10 @@ pub struct Tuning {
 impl Core {
     /// A core for the emulated i.MX7.
     pub fn emulated(firmware: Firmware, dynamic_shm: bool) -> Result<Self> {
+        anyhow::ensure!(
+            firmware != Firmware::Production,
+            "--firmware production is the emulator's; for a device, use --production"
+        );
         let mut core = Self {
             name: firmware.to_string(),
             firmware,
@@ -66,13 +71,6 @@ impl Core {
         }
         Ok(core)
     }
-}
-
-/// The image of the emulated i.MX7's core, to be loaded at the start of secure memory.
-pub fn core(firmware: Firmware, dynamic_shm: bool) -> Result<PathBuf> {
-    Ok(Core::emulated(firmware, dynamic_shm)?
-        .build()?
-        .join("tee-raw.bin"))
 }
 
 /// The headers, libraries, signing script and development key for the TAs of an emulated board.

@@ -5,12 +5,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::apt;
 use crate::cache::Key;
 use crate::step::{self, Step};
 use crate::{files, host};
+
+/// Where the source is looked for, newest first. A package can leave a suite, and a suite can move
+/// to a signing key that Debian 12 does not know.
+const SUITES: [&str; 3] = ["sid", "testing", "trixie"];
 
 /// A cache entry with the untouched source: the `chosen` tree, `TEASEL_OPTEE_SOURCE`, or Debian's.
 pub fn tree(chosen: Option<&Path>) -> Result<PathBuf> {
@@ -29,19 +33,26 @@ pub fn version(chosen: Option<&Path>) -> Result<String> {
     Ok(fs::read_to_string(tree(chosen)?.join("version"))?)
 }
 
-/// Whether the `source` that [`tree`] gave takes each of `patches`.
-pub fn takes(source: &Path, patches: &[PathBuf]) -> Result<bool> {
-    for file in patches {
-        if !patch(&source.join("tree"), file)
-            .arg("--dry-run")
-            .output()?
-            .status
-            .success()
-        {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+/// A warning, if production firmware has not been tested on that source's version.
+pub fn untested(chosen: Option<&Path>) -> Result<Option<String>> {
+    let config = files::read(&tree(chosen)?.join("tree/mk/config.mk"))?;
+    let release = release(&String::from_utf8_lossy(&config))?;
+    let tested = super::options("tested-versions")?;
+    Ok((!tested.contains(&release)).then(|| {
+        let tested = tested.join(", ");
+        format!("OP-TEE {release} is untested: production firmware was tested only on {tested}")
+    }))
+}
+
+/// Such as `4.10`, from the text of `mk/config.mk`.
+fn release(config: &str) -> Result<String> {
+    let number = |part: &str| {
+        let name = format!("CFG_OPTEE_REVISION_{part}");
+        let line = config.lines().find(|line| line.starts_with(&name));
+        let value = line.and_then(|line| line.split_whitespace().last());
+        value.with_context(|| format!("OP-TEE's mk/config.mk does not set {name}"))
+    };
+    Ok(format!("{}.{}", number("MAJOR")?, number("MINOR")?))
 }
 
 /// Whether `source` has the fault that `fix` mends. One that neither takes the fix nor reads as if
@@ -107,8 +118,13 @@ fn patch(tree: &Path, file: &Path) -> Command {
 
 fn from_debian() -> Result<PathBuf> {
     Key::new("optee-source").text("sid").get_or_build(|out| {
-        let download = apt::source("sid", "optee-os")?;
         let remedy = "set TEASEL_OPTEE_SOURCE to an OP-TEE OS tree";
+        let from = |suite| {
+            let download = apt::source(suite, "optee-os");
+            download.inspect_err(|error| eprintln!("WARNING: {error:#}"))
+        };
+        let download = (SUITES.into_iter().find_map(|suite| from(suite).ok()))
+            .with_context(|| format!("no suite of Debian gave OP-TEE's source; {remedy}"))?;
         step::perform("Unpacking OP-TEE", remedy, |step| {
             apt::unpack_source(step, &download, &out.join("tree"))
         })

@@ -11,21 +11,29 @@ use crate::{checkout, cross, files, step};
 /// Soft float, so that Rust code never touches the registers that the core saves lazily.
 const TRIPLE: &str = "armv7a-none-eabi";
 /// OP-TEE's build finds the `crypto.mk` of any directory here.
-const PLACE: &str = "core/drivers/crypto/teasel";
+const DRIVERS: &str = "core/drivers/crypto";
 
 pub fn tuning() -> Result<Tuning> {
-    let mut sources = files::walk(&checkout("firmware/accel/optee"))?;
-    sources.push(library()?);
-    let placed = sources.into_iter().map(|file| {
-        let name = file.file_name().unwrap_or_default().display();
-        let place = format!("{PLACE}/{name}");
-        (file, place)
-    });
+    let mut files = directory("firmware/accel/optee", "teasel")?;
+    files.push(place(library()?, "teasel"));
+    files.extend(directory("firmware/guard", "teasel-guard")?);
     Ok(Tuning {
-        patches: vec![checkout("firmware/accel/seams.patch")],
-        files: placed.collect(),
+        patches: Vec::new(),
+        files,
         options: vec!["CFG_CC_OPT_LEVEL=2".into()],
     })
+}
+
+/// The files of a directory of the checkout, placed so that they join the core as the driver `name`.
+pub(super) fn directory(path: &str, name: &str) -> Result<Vec<(PathBuf, String)>> {
+    let sources = files::walk(&checkout(path))?;
+    Ok(sources.into_iter().map(|file| place(file, name)).collect())
+}
+
+fn place(file: PathBuf, driver: &str) -> (PathBuf, String) {
+    let name = file.file_name().unwrap_or_default().display();
+    let place = format!("{DRIVERS}/{driver}/{name}");
+    (file, place)
 }
 
 /// Cargo for the Rust code that runs inside the core.

@@ -9,7 +9,7 @@ use store::Device;
 /// that might hide it.
 #[test]
 fn two_fresh_boots_never_generate_the_same_key() -> Result<()> {
-    for firmware in Firmware::ALL {
+    for firmware in [Firmware::Tuned, Firmware::Stock] {
         let first_key = || {
             let options = Options {
                 firmware,
