@@ -32,7 +32,8 @@ pub struct KeyName {
 
 #[derive(Args)]
 pub struct Usage {
-    /// What the key may do, of sign, decrypt, derive, encrypt and reencrypt [default: all that fit]
+    /// What the key may do, of sign, decrypt (for RSA, OAEP), decrypt-pkcs1, derive, encrypt and
+    /// reencrypt [default: all that fit]
     #[arg(long, value_name = "LIST")]
     pub uses: Option<Uses>,
     /// A stored AES key that this AES key may re-encrypt messages for. May be repeated

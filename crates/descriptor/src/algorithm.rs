@@ -98,7 +98,7 @@ impl Curve {
 pub enum Scheme {
     /// RSASSA-PKCS1-v1_5 of a digest.
     RsaPkcs1(Hash),
-    /// PKCS#1 v1.5 signature padding around the input as it is. A key that may not also decrypt
+    /// PKCS#1 v1.5 signature padding around the input as it is. A key that lacks any of RSA's uses
     /// takes only a DigestInfo, or at most 64 bytes.
     RsaPkcs1Bare,
     /// RSASSA-PSS of a digest.
@@ -120,10 +120,10 @@ pub enum Scheme {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 #[non_exhaustive]
 pub enum Padding<'a> {
-    /// RSAES-PKCS1-v1_5. Decryption rejects implicitly: bad padding gives an unpredictable but
-    /// repeatable message, because a verdict would be an oracle for the private operation.
+    /// RSAES-PKCS1-v1_5. Decryption needs the use `decrypt-pkcs1`, and rejects implicitly: bad
+    /// padding gives an unpredictable but repeatable message, and so no verdict to pass on.
     Pkcs1,
-    /// RSAES-OAEP.
+    /// RSAES-OAEP. Decryption needs the use `decrypt`.
     Oaep {
         /// The algorithm that hashes the label.
         hash: Hash,
@@ -132,8 +132,12 @@ pub enum Padding<'a> {
         /// The label, usually empty.
         label: &'a [u8],
     },
-    /// None: input and output are as wide as the modulus. The private operation needs both the
-    /// `sign` and `decrypt` uses, except that `sign` alone serves for a block that the TA
+    /// None: input and output are as wide as the modulus. The private operation needs all three
+    /// of RSA's uses, except that `sign` alone serves for a block that the TA
     /// recognises as PKCS#1 v1.5 or as PSS with a salt no longer than its digest.
     Raw,
+    /// Decryption of RSAES-PKCS1-v1_5 for a caller that must report bad padding, and checks it in
+    /// constant time. The result is as wide as the modulus: the padded message with `0xff` for its
+    /// filler, or all zeroes if the padding is bad. It needs the use `decrypt-pkcs1`.
+    Pkcs1Block,
 }

@@ -63,7 +63,7 @@ faults! {
     8 WrongKeyType BAD_PARAMETERS "the operation does not fit the key's type",
     9 OutOfRange BAD_PARAMETERS "the input is not smaller than the modulus",
     10 BadName BAD_PARAMETERS "a name is 1 to 64 letters, digits, '.', '_' or '-', and starts with a letter or digit",
-    11 BadUses BAD_PARAMETERS "the uses must fit the key's type: sign,decrypt for RSA; sign,derive for EC; sign for Ed25519 and HMAC; derive for X25519; encrypt,decrypt,reencrypt for AES",
+    11 BadUses BAD_PARAMETERS "the uses must fit the key's type: sign,decrypt,decrypt-pkcs1 for RSA; sign,derive for EC; sign for Ed25519 and HMAC; derive for X25519; encrypt,decrypt,reencrypt for AES",
     12 NotFound ITEM_NOT_FOUND "nothing is stored under that name",
     13 Exists ACCESS_CONFLICT "the name is already in use",
     14 Denied ACCESS_DENIED "permission denied: it belongs to another user, or needs root",
@@ -85,7 +85,7 @@ faults! {
     30 AlreadyPinned ACCESS_CONFLICT "the device is already pinned to a sender",
     31 BadDestination ACCESS_DENIED "the destination is not an AES key that the source key allows",
     32 Internal GENERIC "the TEE's cryptography failed unexpectedly",
-    33 TooSmallToOnlySign BAD_PARAMETERS "an RSA key that may only sign needs 2048 bits; a smaller one could be made to decrypt",
+    33 TooSmallToOnlySign BAD_PARAMETERS "an RSA key that may sign and lacks decrypt-pkcs1 needs 2048 bits; a smaller one could be made to decrypt",
     34 NotCached STORAGE_NOT_AVAILABLE "the request needs secure storage, and was to be served from memory",
 }
 

@@ -17,7 +17,7 @@
 //!     name         UTF8String,             -- empty for the provisioning key
 //!     id           OCTET STRING,           -- likewise
 //!     origin       INTEGER,                -- 0 generated, 1 imported, 2 provisioned
-//!     uses         INTEGER,                -- the bits of `Uses`
+//!     uses         INTEGER,                -- `UseBits`
 //!     release      UTF8String,             -- the keys TA's
 //!     software     BOOLEAN,                -- true on a backend that protects nothing
 //!     sender       OCTET STRING,           -- the pinned sender's SEC1 point, or empty

@@ -2,7 +2,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Curve, Fault, Name, Uses, limits};
+use crate::{Curve, Fault, Name, UseBits, Uses, limits};
 
 /// A stored key's random identifier. It never changes and is no secret.
 pub type KeyId = [u8; 16];
@@ -29,7 +29,7 @@ impl KeyType {
     /// Every use that fits the type.
     pub fn uses(self) -> Uses {
         match self {
-            KeyType::Rsa(_) => Uses::SIGN | Uses::DECRYPT,
+            KeyType::Rsa(_) => Uses::SIGN | Uses::DECRYPT | Uses::DECRYPT_PKCS1,
             KeyType::Ec(_) => Uses::SIGN | Uses::DERIVE,
             KeyType::Ed25519 | KeyType::Hmac => Uses::SIGN,
             KeyType::X25519 => Uses::DERIVE,
@@ -37,15 +37,17 @@ impl KeyType {
         }
     }
 
-    /// Checks that a key of this type can be given these uses, and held to them.
-    pub fn check_uses(self, uses: Uses) -> Result<(), Fault> {
-        let is_small = |bits| usize::from(bits) < limits::RSA_SIGN_ONLY_MIN_BITS;
+    /// The uses that `bits` stand for, if a key of this type can be given them and held to them.
+    pub fn check_uses(self, bits: UseBits) -> Result<Uses, Fault> {
+        let uses = bits.of(self);
+        if uses == Uses::NONE || !self.uses().contains(uses) || UseBits::new(uses, self) != bits {
+            return Err(Fault::BadUses);
+        }
+        let is_small = |size| usize::from(size) < limits::RSA_SIGN_ONLY_MIN_BITS;
+        let is_guarded = uses.contains(Uses::SIGN) && !uses.contains(Uses::DECRYPT_PKCS1);
         match self {
-            _ if uses == Uses::NONE || !self.uses().contains(uses) => Err(Fault::BadUses),
-            KeyType::Rsa(bits) if uses == Uses::SIGN && is_small(bits) => {
-                Err(Fault::TooSmallToOnlySign)
-            }
-            _ => Ok(()),
+            KeyType::Rsa(size) if is_guarded && is_small(size) => Err(Fault::TooSmallToOnlySign),
+            _ => Ok(uses),
         }
     }
 }
@@ -105,7 +107,7 @@ pub struct KeyInfo<'a> {
     pub key_type: KeyType,
     pub origin: Origin,
     pub ownership: Ownership,
-    pub uses: Uses,
+    pub uses: UseBits,
 }
 
 /// The right to use one stored key, from any session, for as long as the key exists.

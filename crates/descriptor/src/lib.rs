@@ -31,7 +31,7 @@ pub use key::{
 };
 pub use name::Name;
 pub use ta::Ta;
-pub use uses::Uses;
+pub use uses::{UseBits, Uses};
 
 /// The release that this crate, and so a TA or client built from it, belongs to.
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");

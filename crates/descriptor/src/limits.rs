@@ -10,8 +10,9 @@ pub const NAME_LEN: usize = 64;
 pub const RSA_MIN_BITS: usize = 1024;
 /// Largest RSA modulus, in bits.
 pub const RSA_MAX_BITS: usize = 4096;
-/// Smallest modulus of a key that may only sign. A caller chooses up to 512 bits of a signed block,
-/// and from a third of the modulus on can combine signatures into a decryption.
+/// Smallest modulus of a key that may sign and lacks `decrypt-pkcs1`. A caller chooses up to 512
+/// bits of a signed block, and from a third of the modulus on can combine signatures into a
+/// decryption.
 pub const RSA_SIGN_ONLY_MIN_BITS: usize = 2048;
 /// OP-TEE generates only RSA sizes that are multiples of this.
 pub const RSA_BITS_STEP: usize = 128;

@@ -2,18 +2,32 @@ use core::{fmt, ops, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Fault;
+use crate::{Fault, KeyType};
 
 /// What a stored key may be used for. Later releases may add members.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub struct Uses(u32);
+
+/// A key's [`Uses`] as they are sent, stored, wrapped and attested.
+///
+/// | Bit | Meaning |
+/// |---|---|
+/// | 1, 4, 8, 16 | `sign`, `derive`, `encrypt`, `reencrypt` |
+/// | 2 | `decrypt`; for RSA, `decrypt-pkcs1` too |
+/// | 32, beside 2 | An RSA key lacks `decrypt` |
+/// | 64, beside 2 | An RSA key lacks `decrypt-pkcs1` |
+///
+/// The last two take something away, so a verifier that does not know them overstates what a key
+/// may do, and never understates it. A TA that does not know them refuses the key.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
+pub struct UseBits(u32);
 
 impl Uses {
     /// No use at all.
     pub const NONE: Uses = Uses(0);
     /// Signatures, and HMAC.
     pub const SIGN: Uses = Uses(1);
-    /// RSA or AES decryption.
+    /// AES decryption, or RSA decryption with OAEP.
     pub const DECRYPT: Uses = Uses(2);
     /// Key agreement.
     pub const DERIVE: Uses = Uses(4);
@@ -21,16 +35,22 @@ impl Uses {
     pub const ENCRYPT: Uses = Uses(8);
     /// Re-encrypting a message for one of the key's destinations.
     pub const REENCRYPT: Uses = Uses(16);
+    /// RSA decryption with PKCS#1 v1.5 padding. That is a padding oracle to the caller, who can
+    /// use it to compute any private operation, a signature included.
+    pub const DECRYPT_PKCS1: Uses = Uses(32);
+    /// What raw RSA needs, because it can stand in for each of them.
+    pub const RAW_RSA: Uses = Uses(Uses::SIGN.0 | Uses::DECRYPT.0 | Uses::DECRYPT_PKCS1.0);
 
-    const NAMED: [(Uses, &'static str); 5] = [
+    const NAMED: [(Uses, &'static str); 6] = [
         (Uses::SIGN, "sign"),
         (Uses::ENCRYPT, "encrypt"),
         (Uses::DECRYPT, "decrypt"),
+        (Uses::DECRYPT_PKCS1, "decrypt-pkcs1"),
         (Uses::DERIVE, "derive"),
         (Uses::REENCRYPT, "reencrypt"),
     ];
 
-    /// The set as stored and attested: one bit for each use.
+    /// One bit for each use. What is stored and attested is [`UseBits`].
     pub const fn bits(self) -> u32 {
         self.0
     }
@@ -50,6 +70,51 @@ impl Uses {
         Self::NAMED
             .into_iter()
             .filter_map(move |(one, name)| self.contains(one).then_some(name))
+    }
+}
+
+impl UseBits {
+    /// For RSA, each set of decrypting uses and its bits.
+    const RSA: [(u32, u32); 3] = [(2 | 32, 2), (32, 2 | 32), (2, 2 | 64)];
+    const RSA_MASK: u32 = 2 | 32 | 64;
+
+    /// The bits for a key of this type with these uses.
+    pub fn new(uses: Uses, key_type: KeyType) -> UseBits {
+        UseBits(match key_type {
+            KeyType::Rsa(_) => Self::translate(uses.0, Self::RSA),
+            _ => uses.0,
+        })
+    }
+
+    /// The uses of a key of this type.
+    pub fn of(self, key_type: KeyType) -> Uses {
+        match key_type {
+            KeyType::Rsa(_) => self.of_rsa_key(),
+            _ => Uses(self.0),
+        }
+    }
+
+    /// The uses of an RSA key of any size.
+    pub fn of_rsa_key(self) -> Uses {
+        let reversed = Self::RSA.map(|(uses, bits)| (bits, uses));
+        Uses(Self::translate(self.0, reversed))
+    }
+
+    /// The number itself.
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// The bits of this number, known to this release or not.
+    pub const fn from_bits(bits: u32) -> UseBits {
+        UseBits(bits)
+    }
+
+    fn translate(number: u32, pairs: [(u32, u32); 3]) -> u32 {
+        let found = pairs
+            .iter()
+            .find(|(from, _)| number & Self::RSA_MASK == *from);
+        found.map_or(number, |(_, to)| number & !Self::RSA_MASK | to)
     }
 }
 
@@ -94,5 +159,28 @@ mod tests {
         assert_eq!("Decrypt, sign".parse(), Ok(Uses::SIGN | Uses::DECRYPT));
         assert_eq!("sign,".parse::<Uses>(), Err(Fault::BadUses));
         assert_eq!("export".parse::<Uses>(), Err(Fault::BadUses));
+    }
+
+    #[test]
+    fn the_bits_keep_their_meaning() -> Result<(), Fault> {
+        const RSA: KeyType = KeyType::Rsa(2048);
+        for (key_type, bits, list) in [
+            (RSA, 1, "sign"),
+            (RSA, 2, "decrypt,decrypt-pkcs1"),
+            (RSA, 3, "sign,decrypt,decrypt-pkcs1"),
+            (RSA, 34, "decrypt-pkcs1"),
+            (RSA, 66, "decrypt"),
+            (RSA, 67, "sign,decrypt"),
+            (KeyType::Aes(128), 2, "decrypt"),
+        ] {
+            let (bits, uses) = (UseBits::from_bits(bits), list.parse()?);
+            assert_eq!(UseBits::new(uses, key_type), bits, "{list}");
+            assert_eq!(key_type.check_uses(bits), Ok(uses), "{list}");
+        }
+        for bits in [32, 33, 64, 96, 98] {
+            let refusal = RSA.check_uses(UseBits::from_bits(bits));
+            assert_eq!(refusal, Err(Fault::BadUses), "{bits}");
+        }
+        Ok(())
     }
 }

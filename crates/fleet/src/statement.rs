@@ -1,10 +1,11 @@
 use std::time::SystemTime;
 
+use const_oid::db::rfc5912::RSA_ENCRYPTION;
 use der::asn1::{AnyRef, OctetStringRef, Utf8StringRef};
 use der::{Decode, Encode, Sequence};
 use sha2::{Digest, Sha256};
 use teasel_descriptor::fleet::CLAIMS_VERSION;
-use teasel_descriptor::{KeyId, Name, Origin, Uses};
+use teasel_descriptor::{KeyId, Name, Origin, UseBits, Uses};
 
 use crate::chain::{self, CLAIMS, Certificate};
 use crate::{Error, Link, Result};
@@ -106,13 +107,18 @@ impl Verifier {
         }
         let device_key = self.issuers[0].body().subject_public_key_info();
         let fingerprint = Sha256::digest(device_key.subject_public_key.raw_bytes());
-        let public_key = statement.body().subject_public_key_info().to_der();
+        let attested = statement.body().subject_public_key_info();
+        let uses = match attested.algorithm.oid {
+            RSA_ENCRYPTION => UseBits::from_bits(claims.uses).of_rsa_key(),
+            _ => Uses::from_bits(claims.uses),
+        };
+        let public_key = attested.to_der();
         Ok(Statement {
             device: base16ct::lower::encode_string(&fingerprint[..16]),
             subject: claims.subject().ok_or(Error::BadClaims)?,
             public_key: public_key.map_err(|_| Error::Malformed(Link::Statement))?,
             origin: claims.origin().ok_or(Error::BadClaims)?,
-            uses: Uses::from_bits(claims.uses),
+            uses,
             release: claims.release.to_string(),
             software: claims.software,
             sender: claims.sender.as_bytes().to_vec(),

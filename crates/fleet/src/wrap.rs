@@ -7,7 +7,7 @@ use serde::Serialize;
 use teasel_descriptor::command::NewKey;
 use teasel_descriptor::fleet::{Delivery, Envelope, WRAPPED_MAGIC};
 use teasel_descriptor::wire::{self, Packed};
-use teasel_descriptor::{Curve, Fault, Name, Ownership, PrivateKey, Uses, limits};
+use teasel_descriptor::{Curve, Fault, Name, Ownership, PrivateKey, UseBits, Uses, limits};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 use zeroize::Zeroizing;
 
@@ -47,9 +47,8 @@ impl<'a> Parcel<'a> {
     /// Refuses here what the device would refuse, perhaps long after.
     fn encode(&self) -> std::result::Result<Zeroizing<Vec<u8>>, Fault> {
         let key_type = self.key.key_type();
-        let uses = self.uses.unwrap_or(key_type.uses());
-        key_type.check_uses(uses)?;
-        if !self.destinations.is_empty() && !uses.contains(Uses::REENCRYPT) {
+        let uses = UseBits::new(self.uses.unwrap_or(key_type.uses()), key_type);
+        if !key_type.check_uses(uses)?.contains(Uses::REENCRYPT) && !self.destinations.is_empty() {
             return Err(Fault::BadUses);
         }
         if self.destinations.len() > limits::DESTINATIONS {

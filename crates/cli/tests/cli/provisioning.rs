@@ -53,6 +53,22 @@ fn every_kind_of_key_arrives_with_its_rules() {
 }
 
 #[test]
+fn an_rsa_key_s_ways_of_decrypting_are_delivered_and_attested() {
+    let rig = enrolled();
+    rig.run("openssl genpkey -algorithm RSA -out key");
+    for uses in ["decrypt", "decrypt-pkcs1", "sign,decrypt,decrypt-pkcs1"] {
+        let name = uses.replace(',', ".");
+        let wrapped = wrap(&format!("{name} key --uses {uses} --sender sender.key"));
+        let key = rig.json(&format!("{wrapped} | teasel provision - --json"));
+        let claims = rig.json(&format!(
+            "teasel attest {name} --nonce 0011223344556677 | teasel verify - {TRUST} --json"
+        ));
+        let expected = json!(uses.split(',').collect::<Vec<_>>());
+        assert_eq!([&key["uses"], &claims["uses"]], [&expected; 2]);
+    }
+}
+
+#[test]
 fn a_changed_misdirected_or_replayed_key_is_refused() {
     let rig = enrolled();
     rig.run(&wrap("k root.key --sender sender.key --out wrapped"));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::marker::IdPrefix;
 use crate::wire::Packed;
-use crate::{KeyInfo, KeyType, Name, Ownership, PrivateKey, PublicKey, Token, Uses};
+use crate::{KeyInfo, KeyType, Name, Ownership, PrivateKey, PublicKey, Token, UseBits};
 
 /// The name and rules of a key about to be stored.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -13,7 +13,7 @@ pub struct NewKey<'a> {
     pub name: Name<'a>,
     pub ownership: Ownership,
     /// Not empty, and within what fits the type.
-    pub uses: Uses,
+    pub uses: UseBits,
     /// The [`Name`]s of existing AES keys that messages may be re-encrypted for. The record keeps
     /// their identifiers, so a later key of the same name is not a destination.
     #[serde(borrow)]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use teasel_descriptor::command::{self, NewKey, OpenKey, OpenedKey};
 use teasel_descriptor::wire::{self, Packed};
-use teasel_descriptor::{Name, Token};
+use teasel_descriptor::{Name, Token, UseBits};
 
 use crate::bulk::Bulk;
 use crate::login::{self, Listed};
@@ -71,14 +71,14 @@ pub fn key_name(uri: &str) -> Option<&str> {
 impl Tee {
     /// Generates a key in the TEE and stores it, whole or not at all. It never replaces one.
     pub fn create_key(&self, name: &str, key_type: KeyType, rules: &Rules) -> Result<StoredKey> {
-        rules.describe(name, key_type.uses(), |new| {
+        rules.describe(name, key_type, |new| {
             self.call_for_key(Login::User, &command::CreateKey { new, key_type })
         })
     }
 
     /// Stores a key that was made elsewhere, whole or not at all. It never replaces one.
     pub fn import_key(&self, name: &str, key: KeyParts<'_>, rules: &Rules) -> Result<StoredKey> {
-        rules.describe(name, key.key_type().uses(), |new| {
+        rules.describe(name, key.key_type(), |new| {
             self.call_for_key(Login::User, &command::ImportKey { new, key })
         })
     }
@@ -189,7 +189,7 @@ impl KeyInfo {
             key_type: info.key_type,
             origin: info.origin,
             ownership: info.ownership,
-            uses: info.uses,
+            uses: info.uses.of(info.key_type),
         }
     }
 }
@@ -199,7 +199,7 @@ impl Rules {
     fn describe<T>(
         &self,
         name: &str,
-        all_uses: Uses,
+        key_type: KeyType,
         then: impl FnOnce(NewKey<'_>) -> Result<T>,
     ) -> Result<T> {
         let outcome = self.packed_destinations().and_then(|destinations| {
@@ -209,7 +209,7 @@ impl Rules {
                     owner: self.owner.unwrap_or_else(os::effective_uid),
                     group: self.group,
                 },
-                uses: self.uses.unwrap_or(all_uses),
+                uses: UseBits::new(self.uses.unwrap_or(key_type.uses()), key_type),
                 destinations: Packed(&destinations),
             })
         });

@@ -73,7 +73,7 @@ impl Output<'_> {
         Ok(())
     }
 
-    fn reserve(&self, len: usize) -> Result<()> {
+    pub(super) fn reserve(&self, len: usize) -> Result<()> {
         let capacity = if self.is_absent() { 0 } else { self.capacity };
         if capacity < len {
             return Err(invalid(format!(

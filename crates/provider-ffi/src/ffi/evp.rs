@@ -9,7 +9,7 @@ use zeroize::Zeroizing;
 use super::buffer::input;
 use super::queue::quietly;
 use super::sys::{self, Raw};
-use super::{Callback, Params, builtin};
+use super::{Callback, Output, Params, builtin};
 use crate::error::{Error, Result, check};
 
 /// An `OSSL_LIB_CTX`.
@@ -182,6 +182,19 @@ pub fn local_random(output: &mut [u8]) -> Result<()> {
     let library = builtin::library()?;
     // SAFETY: the output has that length.
     check(unsafe { sys::RAND_priv_bytes_ex(library.0, output.as_mut_ptr(), output.len(), 0) })
+}
+
+/// Hands over the message in a PKCS#1 v1.5 `block`. The verdict and its error are OpenSSL's own,
+/// reached in constant time. Like OpenSSL, it wants room for a whole block whatever the verdict.
+pub fn unpad_pkcs1(block: &[u8], output: &mut Output<'_>) -> Result<()> {
+    output.reserve(block.len())?;
+    let width = c_int::try_from(block.len()).unwrap_or(0);
+    // SAFETY: both buffers have at least that length.
+    let len = unsafe {
+        sys::RSA_padding_check_PKCS1_type_2(output.data, width, block.as_ptr(), width, width)
+    };
+    output.set_len(usize::try_from(len).map_err(|_| Error::Reported)?);
+    Ok(())
 }
 
 /// The label and content of the first PEM block in `text`, exactly as OpenSSL reads it.

@@ -82,6 +82,7 @@ names! {
 }
 
 // Added in OpenSSL 3.2, so the oldest headers that we support lack them.
+pub const IMPLICIT_REJECTION: &CStr = c"implicit-rejection";
 pub const NONCE_TYPE: &CStr = c"nonce-type";
 pub const EDDSA_INSTANCE: &CStr = c"instance";
 pub const EDDSA_CONTEXT: &CStr = c"context-string";

@@ -171,6 +171,7 @@ functions! {
     fn EVP_KDF_derive(context: Raw, key: *mut u8, len: usize, params: *const Param) -> c_int;
 
     fn RAND_priv_bytes_ex(library: Raw, buffer: *mut u8, len: usize, strength: c_uint) -> c_int;
+    fn RSA_padding_check_PKCS1_type_2(to: *mut u8, room: c_int, from: *const u8, len: c_int, width: c_int) -> c_int;
 
     fn d2i_AutoPrivateKey_ex(reuse: *mut Raw, der: *mut *const u8, len: c_long, library: Raw, query: *const c_char) -> Raw;
     fn EVP_PKEY_export(key: Raw, selection: c_int, callback: RawCallback, argument: Raw) -> c_int;

@@ -10,7 +10,7 @@ use super::scheme::digest_type;
 use crate::error::{Result, invalid};
 use crate::ffi::builtin::{Builtin, Object};
 use crate::ffi::entry::{Handle, Opaque, entry, frees};
-use crate::ffi::evp::local_random;
+use crate::ffi::evp::{local_random, unpad_pkcs1};
 use crate::ffi::{Algorithms, Ask, Functions, Output, Params, Query, names, slot, sys};
 
 struct RsaCipher {
@@ -112,6 +112,10 @@ impl RsaCipher {
                 return output.write(&*self.premaster(&key.decrypt(Padding::Pkcs1, &ciphertext)?)?);
             }
             match self.padding(&self.ask_bytes(names::OAEP_LABEL)?)? {
+                Some(Padding::Pkcs1) if !self.rejects_implicitly()? => {
+                    let block = key.decrypt(Padding::Pkcs1Block, &ciphertext)?;
+                    return unpad_pkcs1(&block, &mut output);
+                }
                 Some(padding) => return output.write(&key.decrypt(padding, &ciphertext)?),
                 None => self.route.check_local()?,
             }
@@ -133,6 +137,11 @@ impl RsaCipher {
             }
             _ => None,
         })
+    }
+
+    /// An OpenSSL that does not know the parameter reports bad PKCS#1 v1.5 padding.
+    fn rejects_implicitly(&self) -> Result<bool> {
+        Ok(self.ask_integer(names::IMPLICIT_REJECTION)?.unwrap_or(0) != 0)
     }
 
     /// RFC 5246, 7.4.7.1: a message that is no premaster secret is replaced without a sign.

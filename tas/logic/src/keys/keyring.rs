@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use teasel_descriptor::command::{NewKey, OpenedKey};
 use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
 use teasel_descriptor::{
-    Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, Uses,
-    wire,
+    Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, UseBits,
+    Uses, wire,
 };
 
 use super::validate::{self, public_half};
@@ -33,7 +33,7 @@ pub struct Summary {
     pub id: KeyId,
     key_type: KeyType,
     origin: Origin,
-    uses: Uses,
+    uses: UseBits,
 }
 
 /// The rest of a key's record. Stored: see docs/storage.md.
@@ -78,7 +78,7 @@ impl Keyring {
         if !key.info.key_type.uses().contains(uses) {
             return Err(Fault::WrongKeyType);
         }
-        if key.info.uses.contains(uses) {
+        if key.info.uses.of(key.info.key_type).contains(uses) {
             Ok(key)
         } else {
             Err(Fault::UseDenied)
@@ -105,7 +105,7 @@ impl Keyring {
     ) -> Result<Admission<'a>> {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
-        key_type.check_uses(new.uses)?;
+        let uses = key_type.check_uses(new.uses)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
@@ -122,7 +122,7 @@ impl Keyring {
         if count > DESTINATIONS {
             return Err(Fault::TooLarge);
         }
-        if count > 0 && !new.uses.contains(Uses::REENCRYPT) {
+        if count > 0 && !uses.contains(Uses::REENCRYPT) {
             return Err(Fault::BadUses);
         }
         let mut destinations = zeroed(count * ID_LEN)?;

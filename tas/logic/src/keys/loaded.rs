@@ -47,7 +47,7 @@ impl<'a> Granted<'a> {
                 let stored = keyring.by_token(platform, &token, uses)?;
                 Granted {
                     key: stored.body.key,
-                    uses: stored.info.uses,
+                    uses: stored.info.uses.of(stored.info.key_type),
                     source: Source::Stored(token.id),
                 }
             }

@@ -25,7 +25,7 @@ impl<P: Platform> Keys<P> {
         let public = validate::public_half(&granted.key).ok_or(Fault::WrongKeyType)?;
         let message = signed_message::<P>(&public, scheme, digest, call.input()?)?;
         let signature = if let PublicKey::Rsa { n, .. } = public {
-            let may_decrypt = granted.uses.contains(Uses::DECRYPT);
+            let may_decrypt = granted.uses.contains(Uses::RAW_RSA);
             let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
             let mut block = rsa::encode_signature(platform, n, scheme, &message, may_decrypt)?;
             key.rsa(&mut block)?;
@@ -51,16 +51,17 @@ impl<P: Platform> Keys<P> {
             padding,
             ciphertext,
         } = call.plain_request()?;
-        let least_use = if padding == Padding::Raw {
-            Uses::SIGN
-        } else {
-            Uses::DECRYPT
+        let least_use = match padding {
+            Padding::Raw => Uses::SIGN,
+            Padding::Oaep { .. } => Uses::DECRYPT,
+            Padding::Pkcs1 | Padding::Pkcs1Block => Uses::DECRYPT_PKCS1,
+            _ => return Err(Fault::Unsupported),
         };
         let granted = Granted::new(platform, &mut self.keyring, session, key, least_use)?;
         let PrivateKey::Rsa { n, d, .. } = granted.key else {
             return Err(Fault::WrongKeyType);
         };
-        let may_decrypt = granted.uses.contains(Uses::DECRYPT);
+        let may_decrypt = padding != Padding::Raw || granted.uses.contains(Uses::RAW_RSA);
         let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
         rsa::check_block(n, ciphertext)?;
         if !may_decrypt && !rsa::is_signature_encoding(platform, n, ciphertext)? {

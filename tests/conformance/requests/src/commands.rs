@@ -125,14 +125,14 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         Id::CreateKey => {
             let key_type = f.key_type();
             Call::new(&c::CreateKey {
-                new: f.new_key(key_type.uses()),
+                new: f.new_key(key_type),
                 key_type,
             })
         }
         Id::ImportKey => {
             let key = f.private_key();
             Call::new(&c::ImportKey {
-                new: f.new_key(key.key_type().uses()),
+                new: f.new_key(key.key_type()),
                 key,
             })
         }

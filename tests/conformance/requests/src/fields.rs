@@ -6,7 +6,7 @@ use teasel_descriptor::limits::{CHUNK_LEN, WHOLE_MESSAGE_LEN};
 use teasel_descriptor::wire::Packed;
 use teasel_descriptor::{
     Curve, Direction, Hash, KeyRef, KeyType, Name, Ownership, Padding, PrivateKey, PublicKey,
-    Scheme, SecretRef, Token, Uses,
+    Scheme, SecretRef, Token, UseBits,
 };
 
 use crate::{Allowed, keys};
@@ -180,9 +180,10 @@ impl<'a> Fields<'a> {
         ])
     }
 
-    pub fn new_key(&mut self, fitting: Uses) -> NewKey<'static> {
-        let any = Uses::from_bits(self.byte().into());
-        let some = Uses::from_bits(any.bits() & fitting.bits());
+    pub fn new_key(&mut self, key_type: KeyType) -> NewKey<'static> {
+        let fitting = UseBits::new(key_type.uses(), key_type);
+        let any = UseBits::from_bits(self.byte().into());
+        let some = UseBits::from_bits(any.bits() & fitting.bits());
         let destinations = self.pick(&[0, 0, 0, 0, 0, 10, 10, 15, 20]);
         NewKey {
             name: self.name(),
@@ -265,9 +266,10 @@ impl<'a> Fields<'a> {
     }
 
     pub fn padding(&mut self) -> Padding<'static> {
-        match self.below(3) {
+        match self.below(4) {
             0 => Padding::Pkcs1,
             1 => Padding::Raw,
+            2 => Padding::Pkcs1Block,
             _ => Padding::Oaep {
                 hash: self.hash(),
                 mgf: self.hash(),

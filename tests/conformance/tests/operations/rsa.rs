@@ -342,13 +342,44 @@ fn a_decrypt_only_key_cannot_be_made_to_sign() {
         refusal(key.sign(Scheme::RsaPkcs1(Sha256), &[1; 32])),
         Fault::UseDenied
     );
-    assert_eq!(refusal(key.decrypt(Padding::Raw, &block)), Fault::UseDenied);
+    for padding in [Padding::Raw, Padding::Pkcs1, Padding::Pkcs1Block] {
+        assert_eq!(refusal(key.decrypt(padding, &block)), Fault::UseDenied);
+    }
+}
+
+#[test]
+fn each_way_of_decrypting_needs_its_own_use() {
+    let tee = tee();
+    let (names, pair) = (Names::new(&tee), Pair::rsa("2048"));
+    let (sign, plain, pkcs1) = (Uses::SIGN, Uses::DECRYPT, Uses::DECRYPT_PKCS1);
+    let labelled = oaep(Sha256, Sha256, b"label");
+    for uses in affordable([plain, pkcs1, sign | plain, sign | pkcs1, plain | pkcs1]) {
+        let key = names.import(pair.parts(), &only(uses));
+        assert_eq!(key.info().uses, uses);
+        for (made, asked, needed) in [
+            (labelled, labelled, plain),
+            (Padding::Pkcs1, Padding::Pkcs1, pkcs1),
+            (Padding::Pkcs1, Padding::Pkcs1Block, pkcs1),
+            (Padding::Pkcs1, Padding::Raw, Uses::RAW_RSA),
+        ] {
+            let opened = key.decrypt(asked, &reference::encrypt(&pair.public(), made, b"text"));
+            if uses.contains(needed) {
+                assert!(opened.unwrap().ends_with(b"text"), "{uses} {asked:?}");
+            } else {
+                assert_eq!(refusal(opened), Fault::UseDenied, "{uses} {asked:?}");
+            }
+        }
+        let chosen = key.sign(Scheme::RsaPkcs1Bare, &[1; 200]);
+        assert_eq!(refusal(chosen), Fault::UseDenied, "{uses}");
+    }
 }
 
 #[test]
 fn a_key_too_small_to_resist_that_cannot_be_sign_only() {
     let tee = tee();
     let (name, pair) = (Names::new(&tee).key(), Pair::rsa("1536-e3"));
-    let imported = tee.import_key(&name, pair.parts(), &only(Uses::SIGN));
-    assert_eq!(refusal(imported), Fault::TooSmallToOnlySign);
+    for uses in [Uses::SIGN, Uses::SIGN | Uses::DECRYPT] {
+        let imported = tee.import_key(&name, pair.parts(), &only(uses));
+        assert_eq!(refusal(imported), Fault::TooSmallToOnlySign);
+    }
 }

@@ -15,8 +15,11 @@ fn the_store_of_each_release_still_opens() -> Result<()> {
                 share,
                 ..Options::default()
             })?;
+            // The first release had one name for both ways in which an RSA key decrypts.
+            let rename =
+                r#"sed -i '/^\["rsa2048"/s/"decrypt"]/"decrypt","decrypt-pkcs1"]/' expected"#;
             board.check(&format!(
-                "cd /data; tar -xzf /share/{name}; cd fixture; sh check.sh"
+                "cd /data; tar -xzf /share/{name}; cd fixture; {rename}; sh check.sh"
             ))?;
             opened += 1;
         }

@@ -1,5 +1,5 @@
 //! PSS and OAEP inside the TEE. OpenSSL would pad here and ask for the raw operation, which a key
-//! that may only sign, or only decrypt, refuses.
+//! that lacks any of RSA's uses refuses.
 
 use std::ffi::c_int;
 use std::ptr;

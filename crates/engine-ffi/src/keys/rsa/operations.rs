@@ -71,11 +71,10 @@ fn decrypt(key: &Key, call: &Call, padding: c_int) -> Result<c_int> {
     let ciphertext = widen(&call.input, call.width)?;
     let decrypt = |padding| key.decrypt(padding, &ciphertext);
     match padding {
-        // The TEE gives no verdict on this padding. An ordinary key keeps OpenSSL's.
-        RSA_PKCS1_PADDING if key.stored().is_some() => call.deliver(&decrypt(Padding::Pkcs1)?),
-        RSA_PKCS1_PADDING => {
-            Ok(call.unpad(RSA_padding_check_PKCS1_type_2, &decrypt(Padding::Raw)?))
-        }
+        RSA_PKCS1_PADDING => Ok(call.unpad(
+            RSA_padding_check_PKCS1_type_2,
+            &decrypt(Padding::Pkcs1Block)?,
+        )),
         RSA_SSLV23_PADDING => Ok(call.unpad(RSA_padding_check_SSLv23, &decrypt(Padding::Raw)?)),
         RSA_PKCS1_OAEP_PADDING => call.deliver(&decrypt(OAEP_SHA1)?),
         RSA_NO_PADDING => call.deliver(&decrypt(Padding::Raw)?),

@@ -122,7 +122,7 @@ impl Claims<'_> {
             &text(&[key.map_or("", |key| key.name.as_str()).as_bytes()])?,
             &octets(key.map_or(&[], |key| &key.id))?,
             &value(&origin)?,
-            &value(&key.map_or(Uses::DERIVE, |key| key.uses).bits())?,
+            &value(&key.map_or(Uses::DERIVE.bits(), |key| key.uses.bits()))?,
             &text(&[RELEASE.as_bytes()])?,
             &value(&P::SOFTWARE)?,
             &octets(self.sender)?,

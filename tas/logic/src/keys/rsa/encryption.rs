@@ -68,6 +68,10 @@ pub fn unpad<'a>(
             }
             u16::conditional_select(&substitute_start, &start, valid).into()
         }
+        Padding::Pkcs1Block => {
+            keep_only_pkcs1_message(block);
+            0
+        }
         Padding::Oaep { hash, mgf, label } => {
             if block.len() < oaep_overhead(hash) {
                 return Err(Fault::BadLength);
@@ -119,6 +123,16 @@ fn find_pkcs1_message(block: &[u8]) -> (Choice, u16) {
         block[..2].ct_eq(&[0, 2]) & start.ct_gt(&(PKCS1_OVERHEAD as u16 - 1)),
         start,
     )
+}
+
+/// Leaves what a padding check needs and no more: more would make this the raw operation.
+fn keep_only_pkcs1_message(block: &mut [u8]) {
+    let (valid, start) = find_pkcs1_message(block);
+    for (at, byte) in (0u16..).zip(block) {
+        let is_filler = at.ct_gt(&1) & start.ct_gt(&(at + 1));
+        byte.conditional_assign(&0xff, is_filler);
+        byte.conditional_assign(&0, !valid);
+    }
 }
 
 /// The block, and the start of the message in it, that stand in when the padding is bad. This is
@@ -175,6 +189,16 @@ mod tests {
         ] {
             assert_eq!(start(bad), None, "{bad:?}");
         }
+    }
+
+    #[test]
+    fn a_pkcs1_block_shows_only_its_message_or_nothing() {
+        let mut block = *b"\0\x02abcdefgh\0x\0y";
+        keep_only_pkcs1_message(&mut block);
+        assert_eq!(&block, b"\0\x02\xff\xff\xff\xff\xff\xff\xff\xff\0x\0y");
+        block[1] = 1;
+        keep_only_pkcs1_message(&mut block);
+        assert_eq!(block, [0; 14]);
     }
 
     #[test]
