@@ -3,8 +3,8 @@
 #![no_main]
 
 use teasel_descriptor::KeyType;
+use teasel_keyfile::KeyFile;
 use teasel_keyfile::import::{self, Encoding};
-use teasel_keyfile::provider::KeyFile;
 
 /// The encrypted seeds have this one.
 const PASSWORD: &[u8] = b"secret";

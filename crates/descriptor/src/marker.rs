@@ -1,4 +1,4 @@
-//! The number that stands in for the secret in a reference file.
+//! The number that stands in for the secret in the engine's key files of version 1.
 //!
 //! It takes the place of an EC key's scalar or an RSA key's private exponent, and fits P-256:
 //!
@@ -9,7 +9,7 @@
 //! | 10 | The start of the key's identifier |
 //! | 16 | Random, new for each file |
 //!
-//! A program without Teasel takes the marker for a key. The random part keeps that key unguessable.
+//! A program without Teasel takes the marker for a key, so such files are read and never written.
 
 use crate::{Fault, KeyId};
 
@@ -25,16 +25,6 @@ const VERSION: u8 = 1;
 /// The part of `id` that a marker holds.
 pub fn id_prefix(id: &KeyId) -> IdPrefix {
     core::array::from_fn(|at| id[at])
-}
-
-/// The marker for key `id`, as a big-endian number.
-pub fn build(id: &KeyId, random: &[u8; 16]) -> [u8; LEN] {
-    let mut marker = [0; LEN];
-    marker[..5].copy_from_slice(&MAGIC);
-    marker[5] = VERSION;
-    marker[6..16].copy_from_slice(&id_prefix(id));
-    marker[16..].copy_from_slice(random);
-    marker
 }
 
 /// The key that the big-endian `number` refers to, if it is a marker. A marker of another version
@@ -58,8 +48,9 @@ mod tests {
     #[test]
     fn a_marker_is_found_at_any_width_and_nothing_else_is() {
         let mut wide = [0; 66];
-        wide[34..].copy_from_slice(&build(&[9; 16], &[3; 16]));
-        assert_eq!(wide[34..41], [0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1, 9]);
+        wide[34..40].copy_from_slice(&[0x7e, 0xa5, 0xe1, 0x4b, 0x52, 1]);
+        wide[40..50].fill(9);
+        wide[50..].fill(3);
         assert_eq!(parse(&wide), Some(Ok([9; 10])));
         assert_eq!(parse(&wide[34..]), Some(Ok([9; 10])));
         assert_eq!(parse(&wide[35..]), None);

@@ -77,7 +77,7 @@ pub unsafe extern "C" fn bind_engine(
                 ENGINE_set_RSA(engine, keys::rsa::method()),
                 ENGINE_set_EC(engine, keys::ec::method()),
                 ENGINE_set_pkey_meths(engine, keys::evp::select),
-                ENGINE_set_pkey_asn1_meths(engine, keys::reference::select),
+                ENGINE_set_pkey_asn1_meths(engine, keys::asn1::select),
                 ENGINE_set_load_privkey_function(engine, keys::load_private),
                 ENGINE_set_load_pubkey_function(engine, keys::load_public),
             ]

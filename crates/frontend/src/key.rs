@@ -2,7 +2,7 @@
 
 use gp_transport::{
     Error, ErrorKind, Fault, KeyParts, KeyType, Padding, PrivateKey, PublicKey, Scheme, StoredKey,
-    key_name, marker,
+    key_name,
 };
 use zeroize::Zeroizing;
 
@@ -23,27 +23,6 @@ impl Key {
     /// Opens the stored key `teasel:NAME`, or plain `NAME`. This is the access check.
     pub fn open(uri: &str) -> Result<Key> {
         open_stored(uri).map(Key::from)
-    }
-
-    /// Opens the key that a reference file stands for, if `secret`, the file's private number in
-    /// big-endian form, is a marker. The key must have the file's `public` half.
-    pub fn from_marker(secret: &[u8], public: &PublicKey) -> Result<Option<Key>> {
-        let Some(id) = marker::parse(secret).transpose()? else {
-            return Ok(None);
-        };
-        let key = tee()?.open_key_by_id(&id)?;
-        record(Class::Stored, "open");
-        if key.public_key() != Some(public) {
-            let name = &key.info().name;
-            return Err(Error::new(
-                ErrorKind::Refused(Fault::BadKey),
-                format!(
-                    "the reference file's public half is not that of the stored key {name}; \
-                     write the file again with `teasel key reference {name}`"
-                ),
-            ));
-        }
-        Ok(Some(key.into()))
     }
 
     /// Wraps a key whose secret the program holds. It is sent to the TEE with each operation.

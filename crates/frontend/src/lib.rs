@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod key_file;
 pub mod reason;
 pub mod settings;
 

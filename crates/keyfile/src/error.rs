@@ -68,8 +68,6 @@ pub enum Error {
     NotHex,
     #[error("the file holds a key of {0} bytes, which does not fit the type {1}")]
     SecretLength(usize, KeyType),
-    #[error("only RSA and EC keys have engine reference files")]
-    NoReferenceFormat,
     #[error("the key file has format version {0}; install the release of Teasel that wrote it")]
     NewerVersion(u32),
 }

@@ -1,7 +1,6 @@
 //! Key files: the ones that people have, and the ones that stand in for a stored key.
 //!
-//! - [`mod@reference`] writes files for the engine, and [`provider`] reads and writes the provider's.
-//!   Neither kind holds a secret.
+//! - [`KeyFile`] reads and writes the file that stands for a stored key. It holds no secret.
 //! - [`import`] reads a private key from PKCS#8, PKCS#1 or SEC1, or a raw symmetric key.
 //! - [`certificates`] and [`public_key`] read the public files that go with them.
 //!
@@ -12,15 +11,14 @@
 
 #[cfg(feature = "import")]
 pub mod import;
-pub mod provider;
-pub mod reference;
 
 mod armor;
 mod error;
-mod oid;
+mod key_file;
 mod public;
 mod shape;
 
 pub use armor::{FILE_LEN, pem};
 pub use error::{Error, Result};
+pub use key_file::KeyFile;
 pub use public::{certificates, public_key};

@@ -34,6 +34,6 @@ impl From<gp_transport::Error> for Error {
 
 impl From<teasel_keyfile::Error> for Error {
     fn from(error: teasel_keyfile::Error) -> Error {
-        invalid(format!("in a Teasel key file: {error}"))
+        teasel_frontend::key_file::unusable(error).into()
     }
 }

@@ -27,7 +27,7 @@ pub struct Provider {
 impl Handle for Provider {}
 
 /// Reads the settings. Neither a bad one nor a missing TEE fails here: programs carry on when a
-/// provider does not load, and would then take a reference file's marker for a key.
+/// provider does not load, and would then do the TEE's work in software.
 pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
     static FUNCTIONS: LazyLock<Functions> = LazyLock::new(functions);
     for setting in settings::ALL {

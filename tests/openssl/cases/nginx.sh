@@ -6,8 +6,10 @@ declare -A PORTS=([rsa2048]=8441 [p256]=8442)
 start_nginx() {
     local key source sites=''
     for key in "${TLS_KEYS[@]}"; do
-        source=engine:teasel:teasel:$key
-        [[ $FRONTEND == engine ]] || { key_files "$key" && source=$PWD/$key.pem; }
+        key_files "$key"
+        source=$PWD/$key.pem
+        # The engine also takes a name.
+        [[ $FRONTEND/$key != engine/rsa2048 ]] || source=engine:teasel:teasel:$key
         sites+="server {
             listen 127.0.0.1:${PORTS[$key]} ssl;
             ssl_certificate $FIXTURES/$key.crt;

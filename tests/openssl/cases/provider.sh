@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # What only the provider has: URIs in every command, genpkey, decoders, and an order of providers.
 
+# shellcheck source=tests/openssl/lib/version1.sh
+source "$SUITE/lib/version1.sh"
+
 CHOOSE=(-propquery '?provider=teasel')
 
 # Both releases of OpenSSL 3 run these cases on one store.
@@ -124,7 +127,7 @@ case_genpkey() { # provider 3.5
         read -ra options <<<"$type"
         name=$(new_name "${options[0]}")
         openssl genpkey "${CHOOSE[@]}" -algorithm "${options[@]:1}" -pkeyopt "name:$name" -out key.pem
-        manage key reference "$name" --format provider | cmp - key.pem
+        manage key reference "$name" | cmp - key.pem
         manage key list | grep -w "$name" | grep -w generated | grep -q " ${options[0]} "
         manage key public "$name" >key.pub
         [[ $type == x25519* ]] || signs_as key.pub key.pem
@@ -156,9 +159,9 @@ case_genpkey_stores_nothing_else() { # provider 3.5 +p256
 
 case_export_is_refused() { # provider 3.5 setups +rsa2048 +p256 +ed25519
     local attempt words
-    FRONTEND=engine key_files p256
-    for attempt in 'pkey -in teasel:ed25519' 'pkey -outform der -in teasel:rsa2048' 'pkey -in p256.pem' \
-        'rsa -traditional -in teasel:rsa2048' 'ec -in teasel:p256' 'pkcs8 -topk8 -nocrypt -in p256.pem' \
+    key_files p256
+    for attempt in 'pkey -in teasel:ed25519' 'pkey -outform der -in teasel:rsa2048' 'ec -in p256.pem' \
+        'rsa -traditional -in teasel:rsa2048' 'ec -in teasel:p256' 'pkey -traditional -in p256.pem' \
         'pkcs12 -export -nocerts -passout pass:secret -inkey teasel:p256'; do
         read -ra words <<<"$attempt"
         fails_with 'never leaves the TEE' openssl "${words[@]}"
@@ -166,10 +169,11 @@ case_export_is_refused() { # provider 3.5 setups +rsa2048 +p256 +ed25519
     done
 }
 
-case_reference_files_in_every_form() { # provider 3.5 +rsa2048 +p256
+case_markers_in_every_form() { # provider 3.5 +rsa2048 +p256
     local name file secret=(-passin pass:secret)
     for name in rsa2048 p256; do
-        FRONTEND=engine key_files "$name"
+        version_1_files "$name"
+        mv "$name.engine" "$name.pem"
         native openssl pkey -in "$name.pem" -traditional -out traditional.pem
         native openssl pkey -in "$name.pem" -traditional -aes128 -passout pass:secret -out locked.pem
         native openssl pkey -in "$name.pem" -outform der -out traditional.der
@@ -185,18 +189,6 @@ case_reference_files_in_every_form() { # provider 3.5 +rsa2048 +p256
         signs_as "$FIXTURES/$name.pub" "$name.pem" -propquery '?provider=default'
         signs_as "$FIXTURES/$name.pub" /dev/stdin < <(cat "$name.pem")
     done
-}
-
-case_damaged_key_files_fail() { # provider 3.5 +p256
-    configure provider
-    key_files p256
-    sed '3d' p256.pem >short.pem
-    fails_with . openssl pkey -in short.pem -pubout
-    # The eighteenth byte is the format's version.
-    sed '/-----/d' p256.pem | base64 -d >key.der
-    { head -c 17 key.der && printf '\x02' && tail -c +19 key.der; } | base64 >body
-    sed -e '1r body' -e '/-----/!d' p256.pem >newer.pem
-    fails_with 'Teasel key file' openssl pkey -in newer.pem -pubout
 }
 
 # Runs work of every class with these options, and prints what is the same on each run.
@@ -217,9 +209,13 @@ case_order_changes_nothing() { # provider 3.5 +p256
     not_in_tee CALLS ordinary_work -provider default -provider teasel >last
     cmp first expected
     cmp last expected
-    FRONTEND=engine key_files p256
-    signs_as "$FIXTURES/p256.pub" p256.pem -provider teasel -provider default
-    signs_as "$FIXTURES/p256.pub" p256.pem -provider default -provider teasel
+    key_files p256
+    version_1_files p256
+    local file
+    for file in p256.{pem,engine}; do
+        signs_as "$FIXTURES/p256.pub" "$file" -provider teasel -provider default
+        signs_as "$FIXTURES/p256.pub" "$file" -provider default -provider teasel
+    done
 }
 
 case_a_query_chooses_the_tee() { # provider 3.5
@@ -249,20 +245,17 @@ case_no_tls_group_is_lost() { # provider 3.5 setups +p256
 }
 
 case_a_bad_setting_never_frees_the_marker() { # provider +p256
-    FRONTEND=engine key_files p256
+    version_1_files p256
     printf '%s\n' ".include $CONFIGS/provider.cnf" '[teasel_provider]' 'TRANSFER = pigeon' >bad.cnf
-    OPENSSL_CONF=bad.cnf fails_with 'TRANSFER.*pigeon' openssl dgst -sha256 -sign p256.pem "$DATA"
+    OPENSSL_CONF=bad.cnf fails_with 'TRANSFER.*pigeon' openssl dgst -sha256 -sign p256.engine "$DATA"
 }
 
 case_readers() { # provider 3.5 +rsa2048 +p256
-    local name
-    for name in rsa2048 p256; do
-        FRONTEND=engine key_files "$name"
-        manage key reference "$name" --format provider >"$name.teasel"
-    done
-    manage key create "$(new_name gone)" --type p256
-    manage key reference "$(new_name gone)" --format engine >gone.pem
-    manage key delete "$(new_name gone)" --yes
+    key_files rsa2048 p256
+    manage key create gone --type p256
+    key_files gone
+    version_1_files rsa2048 p256 gone
+    manage key delete gone --yes
     local checker=()
     [[ $PLACE == board ]] || checker=(valgrind --quiet --error-exitcode=99 --leak-check=full
         --show-leak-kinds=definite --errors-for-leak-kinds=definite)

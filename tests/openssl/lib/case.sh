@@ -129,10 +129,10 @@ store() {
     : >"$SCRATCH/stored-$1"
 }
 
-# Writes NAME.pem, the front end's key file for each stored key NAME.
+# Writes NAME.pem, the key file for each stored key NAME.
 key_files() {
     local name
     for name; do
-        manage key reference "$name" --format "$FRONTEND" >"$name.pem"
+        manage key reference "$name" >"$name.pem"
     done
 }

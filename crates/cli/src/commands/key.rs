@@ -1,9 +1,9 @@
 //! `teasel key`.
 
-use clap::{Subcommand, ValueEnum};
+use clap::Subcommand;
 use gp_transport::{KeyInfo, KeyType, PublicKey, Rules, StoredKey, Tee};
 use serde_json::json;
-use teasel_keyfile::{provider, reference};
+use teasel_keyfile::KeyFile;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::name::Name;
 
@@ -62,13 +62,13 @@ pub enum Command {
     /// Print a key file without the secret, for programs that only read key files
     #[command(after_help = "Examples:
   teasel key reference gateway > gateway.key
-  teasel key reference gateway --format provider --out gateway.key")]
+  teasel key reference gateway --out gateway.key")]
     Reference {
         #[command(flatten)]
         key: KeyName,
-        /// The kind of file
-        #[arg(long = "format", value_name = "FORMAT", default_value = "engine")]
-        kind: ReferenceKind,
+        /// Changes nothing, since one file serves both. A refusal would leave `>FILE` empty
+        #[arg(long = "format", hide = true, value_parser = ["engine", "provider"])]
+        front_end: Option<String>,
         #[command(flatten)]
         output: Output,
     },
@@ -99,14 +99,6 @@ pub enum Command {
     },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ReferenceKind {
-    /// RSA and EC, for the engine and the provider
-    Engine,
-    /// Every key with a public half, for the provider alone
-    Provider,
-}
-
 impl Command {
     pub fn run(self, format: Format) -> Result {
         match self {
@@ -135,8 +127,8 @@ impl Command {
             Command::Public { key, output } => {
                 write_pem(&output, format, &public_half(&open(&key)?)?.to_pem())
             }
-            Command::Reference { key, kind, output } => {
-                write_pem(&output, format, &reference_file(&open(&key)?, kind)?)
+            Command::Reference { key, output, .. } => {
+                write_pem(&output, format, &key_file(&open(&key)?)?)
             }
             Command::Csr {
                 key,
@@ -213,19 +205,9 @@ fn list(format: Format) -> Result {
     format.print(&text, &keys.iter().map(key_json).collect())
 }
 
-fn reference_file(key: &StoredKey, kind: ReferenceKind) -> Result<String> {
+fn key_file(key: &StoredKey) -> Result<String> {
     let (info, public) = (key.info(), public_half(key)?);
-    match kind {
-        ReferenceKind::Engine => {
-            reference::to_pem(public.parts(), &key.new_marker()?).map_err(|error| {
-                let message = format!("{error}; use teasel:{} or --format provider", info.name);
-                Failure::new(Cause::BadInput, message)
-            })
-        }
-        ReferenceKind::Provider => {
-            Ok(provider::KeyFile::new(&info.name, info.id, public.to_der()).to_pem()?)
-        }
-    }
+    Ok(KeyFile::new(&info.name, info.id, public.to_der()).to_pem()?)
 }
 
 fn delete(format: Format, name: &str, yes: bool) -> Result {

@@ -213,11 +213,11 @@ impl Module<'_> {
             .get(self.section, "default_algorithms")
             .unwrap_or_default();
         let has = |wanted: &str| defaults.split(',').any(|one| one.trim() == wanted);
-        if has("ALL") || (has("RSA") && has("EC")) {
+        if ["ALL", "PKEY", "PKEY_ASN1"].into_iter().any(has) {
             return Ok(());
         }
         Err(self.failed(
-            "the engine is not the default for RSA and EC, so reference files do not work",
+            "the engine is not the default for reading keys, so key files do not load",
             &format!("add default_algorithms = ALL to [{}]", self.section),
         ))
     }

@@ -107,11 +107,8 @@ fn mistakes_in_a_configuration_are_found() {
         ("engine", "", "is not installed"),
         ("engine", "s/^LOCAL = all/LOCAL = most/", "LOCAL must be"),
         ("engine", "s/^LOCAL = all/LOKAL = all/", "LOKAL"),
-        (
-            "engine",
-            "/^default_algorithms/d",
-            "reference files do not work",
-        ),
+        ("engine", "/^default_algorithms/d", "key files do not load"),
+        ("engine", "s/= ALL/= RSA,EC/", "key files do not load"),
         (
             "engine",
             r"s/^\[teasel_engine\]/[teasel_motor]/",

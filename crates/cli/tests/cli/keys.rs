@@ -88,23 +88,23 @@ fn a_request_has_its_subject_and_alternative_names() {
 }
 
 #[test]
-fn key_files_have_the_public_half_and_differ_each_time() {
+fn a_key_has_one_file_whatever_format_is_asked_for() {
     let rig = Rig::new();
     let text = rig.run(
-        "teasel key create k --type p384
-         teasel key reference k >first
-         teasel key reference k --out second
-         if cmp -s first second; then exit 1; fi
-         openssl pkey -in first -pubout | cmp - <(teasel key public k)
-         teasel key create e --type x25519
-         teasel key reference e --format provider | openssl asn1parse",
+        "teasel key create k --type x25519
+         teasel key reference k --out file
+         teasel key reference k --format engine | cmp - file
+         teasel key reference k --format provider | cmp - file
+         teasel key create mac --type hmac
+         openssl asn1parse -in file -strparse 12",
     );
     assert!(
         text.contains(":Teasel key") && text.contains(":X25519"),
         "{text}"
     );
-    rig.fails("teasel key reference e", 6, "--format provider");
-    rig.fails("teasel key import again first", 6, "holds no secret");
+    rig.fails("teasel key reference k --format der", 2, "der");
+    rig.fails("teasel key reference mac", 6, "no public half");
+    rig.fails("teasel key import again file", 6, "holds no secret");
 }
 
 #[test]

@@ -47,7 +47,7 @@ pub unsafe fn padded(number: *const BIGNUM, len: usize) -> Option<Bytes> {
     fits.then_some(bytes)
 }
 
-/// The private number's bytes, if it is a reference file's marker.
+/// The private number's bytes, if it is the marker of a key file of version 1.
 ///
 /// # Safety
 /// `number` is null or live.

@@ -5,7 +5,7 @@ use std::ptr;
 use std::sync::LazyLock;
 
 use gp_transport::{Curve, KeyParts, PublicKey, Scheme};
-use teasel_frontend::{self as frontend, Class, Key, offloads};
+use teasel_frontend::{self as frontend, Class, Key, key_file, offloads};
 
 use super::bignum::{as_marker, from_bytes, padded};
 use super::link::EC_KEYS;
@@ -32,12 +32,16 @@ pub fn method() -> *const EC_KEY_METHOD {
     METHOD.get()
 }
 
-pub fn new_public(curve: Curve, point: &[u8]) -> Result<Owned<EC_KEY>> {
+pub fn nid_of(curve: Curve) -> Result<c_int> {
     let nid = CURVES.iter().find(|(_, known)| *known == curve);
     let (nid, _) = nid.ok_or_else(|| invalid("the engine does not know the key's curve"))?;
+    Ok(*nid)
+}
+
+pub fn new_public(curve: Curve, point: &[u8]) -> Result<Owned<EC_KEY>> {
     // SAFETY: the key is new, and OpenSSL only reads the point.
     unsafe {
-        let key = Owned::new(EC_KEY_new_by_curve_name(*nid), EC_KEY_free)?;
+        let key = Owned::new(EC_KEY_new_by_curve_name(nid_of(curve)?), EC_KEY_free)?;
         check(EC_KEY_oct2key(
             key.get(),
             point.as_ptr(),
@@ -62,7 +66,7 @@ pub unsafe fn stored_key(ec: *const EC_KEY) -> Result<Option<Key>> {
             return Ok(Some(key));
         }
         match as_marker(EC_KEY_get0_private_key(ec)) {
-            Some(marker) => Key::from_marker(&marker, &public()?),
+            Some(marker) => key_file::open_marker(&marker, &public()?),
             None => Ok(None),
         }
     }

@@ -1,11 +1,12 @@
 //! Public-key methods, and stored keys as `EVP_PKEY`s.
 
+pub mod asn1;
 pub mod ec;
 pub mod evp;
-pub mod reference;
 pub mod rsa;
 
 mod bignum;
+mod file;
 mod link;
 
 use std::ffi::{c_char, c_int, c_void};
@@ -99,7 +100,7 @@ fn new_public(public: &PublicKey) -> Result<Owned<EVP_PKEY>> {
     }
 }
 
-/// OpenSSL's HMAC keys must hold some bytes. A marker is no secret of the TEE's, yet unguessable.
+/// OpenSSL's HMAC keys must hold some bytes. These are not the key, and cannot be guessed.
 fn new_hmac(key: &Key) -> Result<Owned<EVP_PKEY>> {
     let stored = key.stored().ok_or_else(|| invalid("not a stored key"))?;
     if stored.info().key_type != KeyType::Hmac {
@@ -108,11 +109,12 @@ fn new_hmac(key: &Key) -> Result<Owned<EVP_PKEY>> {
             "{name} is an AES key; give its name as the key of a teasel-aes cipher"
         )));
     }
-    let marker = stored.new_marker()?;
-    // SAFETY: OpenSSL copies the bytes into a new key.
+    let mut filler = [0; 32];
+    // SAFETY: OpenSSL fills the array, and copies it into a new key.
     unsafe {
+        check(RAND_bytes(filler.as_mut_ptr(), filler.len() as c_int))?;
         let (id, engine) = (EVP_PKEY_HMAC, ptr::null_mut());
-        let pkey = EVP_PKEY_new_raw_private_key(id, engine, marker.as_ptr(), marker.len());
+        let pkey = EVP_PKEY_new_raw_private_key(id, engine, filler.as_ptr(), filler.len());
         Owned::new(pkey, EVP_PKEY_free)
     }
 }

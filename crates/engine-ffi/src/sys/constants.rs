@@ -6,9 +6,13 @@ pub const ENGINE_CMD_FLAG_STRING: c_uint = 0x2;
 pub const ENGINE_CMD_FLAG_INTERNAL: c_uint = 0x8;
 pub const CRYPTO_EX_INDEX_EC_KEY: c_int = 8;
 pub const CRYPTO_EX_INDEX_RSA: c_int = 9;
+pub const V_ASN1_UNDEF: c_int = -1;
 pub const V_ASN1_OCTET_STRING: c_int = 4;
+pub const V_ASN1_NULL: c_int = 5;
+pub const V_ASN1_OBJECT: c_int = 6;
 pub const ASN1_PKEY_DYNAMIC: c_ulong = 0x2;
 
+pub const NID_keyBag: c_int = 150;
 pub const NID_localKeyID: c_int = 157;
 pub const NID_X9_62_prime256v1: c_int = 415;
 pub const NID_secp384r1: c_int = 715;

@@ -5,6 +5,7 @@ use super::*;
 unsafe extern "C" {
     pub fn OpenSSL_version_num() -> c_ulong;
     pub fn CRYPTO_malloc(len: usize, file: *const c_char, line: c_int) -> *mut c_void;
+    pub fn CRYPTO_free(pointer: *mut c_void, file: *const c_char, line: c_int);
     pub fn CRYPTO_get_ex_new_index(
         class: c_int,
         argl: c_long,
@@ -45,6 +46,7 @@ unsafe extern "C" {
 
     pub fn OBJ_new_nid(count: c_int) -> c_int;
     pub fn OBJ_add_object(object: *const ASN1_OBJECT) -> c_int;
+    pub fn OBJ_nid2obj(nid: c_int) -> *mut ASN1_OBJECT;
     pub fn OBJ_nid2sn(nid: c_int) -> *const c_char;
     pub fn ASN1_OBJECT_create(
         nid: c_int,
@@ -64,6 +66,8 @@ unsafe extern "C" {
     ) -> *mut c_void;
 
     pub fn ENGINE_get_static_state() -> *mut c_void;
+    pub fn ENGINE_init(e: *mut ENGINE) -> c_int;
+    pub fn ENGINE_finish(e: *mut ENGINE) -> c_int;
     pub fn ENGINE_set_id(e: *mut ENGINE, id: *const c_char) -> c_int;
     pub fn ENGINE_set_name(e: *mut ENGINE, name: *const c_char) -> c_int;
     pub fn ENGINE_set_flags(e: *mut ENGINE, flags: c_int) -> c_int;

@@ -1,4 +1,4 @@
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_long, c_void};
 
 use super::*;
 
@@ -9,6 +9,7 @@ unsafe extern "C" {
     pub fn EVP_PKEY_get0(key: *const EVP_PKEY) -> *mut c_void;
     pub fn EVP_PKEY_set1_RSA(key: *mut EVP_PKEY, rsa: *mut RSA) -> c_int;
     pub fn EVP_PKEY_set1_EC_KEY(key: *mut EVP_PKEY, ec: *mut EC_KEY) -> c_int;
+    pub fn EVP_PKEY_get0_engine(key: *const EVP_PKEY) -> *mut ENGINE;
     pub fn EVP_PKEY_set1_engine(key: *mut EVP_PKEY, e: *mut ENGINE) -> c_int;
     pub fn EVP_PKEY_new_raw_public_key(
         id: c_int,
@@ -157,4 +158,31 @@ unsafe extern "C" {
         >,
     );
     pub fn EVP_PKEY_asn1_set_ctrl(method: *mut EVP_PKEY_ASN1_METHOD, f: Option<Asn1Ctrl>);
+
+    pub fn d2i_X509_PUBKEY(
+        reuse: *mut *mut X509_PUBKEY,
+        der: *mut *const u8,
+        len: c_long,
+    ) -> *mut X509_PUBKEY;
+    pub fn X509_PUBKEY_get0(public: *mut X509_PUBKEY) -> *mut EVP_PKEY;
+    pub fn X509_PUBKEY_free(public: *mut X509_PUBKEY);
+    pub fn EVP_PKEY2PKCS8(key: *mut EVP_PKEY) -> *mut PKCS8_PRIV_KEY_INFO;
+    pub fn i2d_PKCS8_PRIV_KEY_INFO(info: *mut PKCS8_PRIV_KEY_INFO, der: *mut *mut u8) -> c_int;
+    pub fn PKCS8_PRIV_KEY_INFO_free(info: *mut PKCS8_PRIV_KEY_INFO);
+    pub fn PKCS8_pkey_get0(
+        object: *mut *const ASN1_OBJECT,
+        key: *mut *const u8,
+        len: *mut c_int,
+        algorithm: *mut *const X509_ALGOR,
+        info: *const PKCS8_PRIV_KEY_INFO,
+    ) -> c_int;
+    pub fn PKCS8_pkey_set0(
+        info: *mut PKCS8_PRIV_KEY_INFO,
+        object: *mut ASN1_OBJECT,
+        version: c_int,
+        kind: c_int,
+        parameter: *mut c_void,
+        key: *mut u8,
+        len: c_int,
+    ) -> c_int;
 }

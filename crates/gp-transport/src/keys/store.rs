@@ -8,7 +8,7 @@ use teasel_descriptor::{Name, Token, UseBits};
 
 use crate::bulk::Bulk;
 use crate::login::{self, Listed};
-use crate::marker::{self, IdPrefix};
+use crate::marker::IdPrefix;
 use crate::sys::os;
 use crate::{
     Error, Fault, KeyId, KeyParts, KeyType, Login, Origin, Ownership, PrivateKey, PublicKey,
@@ -91,7 +91,7 @@ impl Tee {
         opened.map_err(|error| error.about("key", name))
     }
 
-    /// Opens the key that a reference file's [`marker`] names.
+    /// Opens a key by the [start of its identifier](crate::marker::id_prefix), as key files do.
     pub fn open_key_by_id(&self, id: &IdPrefix) -> Result<StoredKey> {
         login::first_allowed(|login| self.call_for_key(login, &OpenKey::ById(*id))).map_err(
             |error| {
@@ -147,13 +147,6 @@ impl StoredKey {
     /// The key's record.
     pub fn info(&self) -> &KeyInfo {
         &self.info
-    }
-
-    /// A new number to stand in for the secret in a reference file.
-    pub fn new_marker(&self) -> Result<[u8; marker::LEN]> {
-        let mut random = [0; 16];
-        super::linux_random(&mut random)?;
-        Ok(marker::build(&self.info.id, &random))
     }
 
     pub(crate) fn token(&self) -> Token {

@@ -11,9 +11,9 @@ use pkcs8::PrivateKeyInfoRef;
 use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, limits, marker};
 use zeroize::Zeroizing;
 
-use super::{Key, describe};
+use super::{Key, describe, oid};
 use crate::shape::Shape;
-use crate::{Error, Result, oid};
+use crate::{Error, KeyFile, Result};
 
 type DerivePoint = fn(&[u8], Option<&[u8]>) -> Result<Vec<u8>>;
 
@@ -28,6 +28,9 @@ pub(super) fn read(der: &[u8]) -> Result<Key> {
 
 fn pkcs8(info: PrivateKeyInfoRef<'_>) -> Result<Key> {
     let inner = info.private_key.as_bytes();
+    if KeyFile::from_private_key(inner) != Ok(None) {
+        return Err(Error::Reference);
+    }
     let stated_public = info.public_key.map(|bits| bits.raw_bytes());
     let check = |public: &[u8]| match stated_public {
         Some(stated) if stated != public => Err(Error::HalvesDiffer),

@@ -2,15 +2,15 @@
 
 mod asymmetric;
 mod encrypted;
+mod oid;
 mod symmetric;
 
 use teasel_descriptor::{KeyType, PrivateKey, wire};
 use zeroize::Zeroizing;
 
 use crate::armor::{Document, documents};
-use crate::provider::KeyFile;
 use crate::shape::Shape;
-use crate::{Error, Result};
+use crate::{Error, KeyFile, Result};
 
 pub use symmetric::{Encoding, symmetric_key};
 

@@ -1,75 +1,71 @@
-//! Reference and provider key files. The fixtures are version 1, which every release must read.
+//! The files that stand for stored keys. Every release must read the fixtures.
 
-use teasel_descriptor::{PublicKey, marker};
-use teasel_keyfile::provider::KeyFile;
-use teasel_keyfile::{Error, public_key, reference};
+use teasel_keyfile::{Error, KeyFile, public_key};
 
 use crate::*;
 
 const ID: [u8; 16] = *b"0123456789abcdef";
 const RSA_KEY: &[u8] = include_bytes!("../fixtures/rsa2048.pem");
 const EC_KEY: &[u8] = include_bytes!("../fixtures/p256.pem");
-const RSA_REFERENCE: &str = include_str!("../fixtures/reference-v1-rsa2048.pem");
-const EC_REFERENCE: &str = include_str!("../fixtures/reference-v1-p256.pem");
-const PROVIDER_FILE: &str = include_str!("../fixtures/provider-v1-p256.pem");
+const RSA_FILE: &str = include_str!("../fixtures/key-file-v2-rsa2048.pem");
+const EC_FILE: &str = include_str!("../fixtures/key-file-v2-p256.pem");
+const RSA_ENGINE_V1: &str = include_str!("../fixtures/reference-v1-rsa2048.pem");
+const EC_ENGINE_V1: &str = include_str!("../fixtures/reference-v1-p256.pem");
+const EC_PROVIDER_V1: &str = include_str!("../fixtures/provider-v1-p256.pem");
 
-fn reference_for(file: &[u8]) -> String {
-    let key = private_key(file, None).unwrap();
-    let public = match key.parts() {
-        PrivateKey::Rsa { n, e, .. } => PublicKey::Rsa { n, e },
-        PrivateKey::Ec { curve, point, .. } => PublicKey::Ec { curve, point },
-        _ => panic!("an RSA or EC key"),
-    };
-    reference::to_pem(public, &marker::build(&ID, &[0xaa; 16])).unwrap()
+fn file_for(key: &[u8]) -> KeyFile {
+    let public = public_key(&openssl("pkey -pubout", key)).unwrap();
+    KeyFile::new("gateway", ID, public)
 }
 
 #[test]
-fn references_keep_their_format() {
-    assert_eq!(reference_for(RSA_KEY), RSA_REFERENCE);
-    assert_eq!(reference_for(EC_KEY), EC_REFERENCE);
+fn key_files_keep_their_format() {
+    for (key, text) in [(RSA_KEY, RSA_FILE), (EC_KEY, EC_FILE)] {
+        assert_eq!(file_for(key).to_pem().unwrap(), text);
+        assert_eq!(KeyFile::from_file(text.as_bytes()), Ok(Some(file_for(key))));
+    }
+    let first = KeyFile::from_file(EC_PROVIDER_V1.as_bytes());
+    assert_eq!(first, Ok(Some(file_for(EC_KEY))));
 }
 
 #[test]
-fn openssl_finds_the_real_public_half_and_the_marker() {
-    for key in [RSA_KEY.to_vec(), EC_KEY.to_vec(), ec_key("P-521")] {
-        let file = reference_for(&key).into_bytes();
-        assert_eq!(
-            openssl("pkey -pubout", &file),
-            openssl("pkey -pubout", &key)
-        );
-        let rewritten = openssl("pkey -outform DER", &file);
-        assert!(contains(&rewritten, &marker::build(&ID, &[0xaa; 16])));
-        assert_eq!(read(&file), Err(Error::Reference));
-        assert_eq!(read(&rewritten), Err(Error::Reference));
+fn openssl_alone_loads_none() {
+    let on_25519 = ["ED25519", "X25519"].map(|name| format!("genpkey -algorithm {name}"));
+    let others = on_25519.map(|command| openssl(&command, b""));
+    for key in [RSA_KEY, EC_KEY, &ec_key("P-521"), &others[0], &others[1]] {
+        let file = file_for(key).to_pem().unwrap();
+        assert!(!try_openssl("pkey -noout", file.as_bytes()).status.success());
     }
 }
 
 #[test]
-fn an_rsa_reference_cannot_sign_without_teasel() {
-    let sign = |key: &[u8]| try_openssl("dgst -sha256 -sign /dev/stdin /dev/null", key);
-    assert!(sign(RSA_KEY).status.success());
-    let attempt = sign(RSA_REFERENCE.as_bytes());
-    assert!(!attempt.status.success() && attempt.stdout.is_empty());
+fn none_is_imported_as_a_key() {
+    for file in [
+        RSA_FILE,
+        EC_FILE,
+        RSA_ENGINE_V1,
+        EC_ENGINE_V1,
+        EC_PROVIDER_V1,
+    ] {
+        assert_eq!(read(file.as_bytes()), Err(Error::Reference));
+    }
+    for file in [RSA_ENGINE_V1, EC_ENGINE_V1] {
+        let traditional = openssl("pkey -traditional", file.as_bytes());
+        assert_eq!(read(&traditional), Err(Error::Reference));
+    }
 }
 
 #[test]
-fn provider_files_keep_their_format() {
-    let public = public_key(&openssl("pkey -pubout", EC_KEY)).unwrap();
-    let file = KeyFile::new("gateway", ID, public);
-    assert_eq!(file.to_pem().unwrap(), PROVIDER_FILE);
-    assert_eq!(KeyFile::from_file(PROVIDER_FILE.as_bytes()), Ok(Some(file)));
-    assert_eq!(read(PROVIDER_FILE.as_bytes()), Err(Error::Reference));
-    assert!(
-        !try_openssl("pkey", PROVIDER_FILE.as_bytes())
-            .status
-            .success()
-    );
-}
-
-#[test]
-fn foreign_and_newer_provider_files_are_told_apart() {
+fn foreign_newer_and_damaged_files_are_told_apart() {
     assert_eq!(KeyFile::from_file(EC_KEY), Ok(None));
     assert_eq!(KeyFile::from_der(b"not DER"), Ok(None));
-    let newer = b"\x30\x0f\x0c\x0aTeasel key\x02\x01\x02";
-    assert_eq!(KeyFile::from_der(newer), Err(Error::NewerVersion(2)));
+    let changed = |part: &[u8]| {
+        let mut der = file_for(EC_KEY).to_der().unwrap();
+        let at = der.windows(part.len()).position(|window| window == part);
+        der[at.unwrap() + part.len()] += 1;
+        KeyFile::from_der(&der)
+    };
+    assert_eq!(changed(b"Teasel key\x02\x01"), Err(Error::NewerVersion(3)));
+    let other_curve = changed(b"\x2a\x86\x48\xce\x3d\x03\x01");
+    assert!(matches!(other_curve, Err(Error::Damaged(_))));
 }

@@ -1,13 +1,12 @@
-//! Reads provider key files, and the reference files made for the engine.
+//! Reads key files, and both kinds of version 1.
 //!
 //! OpenSSL tries the decoders that it heard of last first, and [`crate::provider`] makes those
 //! ours. Input that is not ours is passed over without a word, for the next decoder.
 
 use std::ffi::c_int;
-use std::mem;
 
 use gp_transport::{PublicKey, marker};
-use teasel_keyfile::provider::{KeyFile, LABEL};
+use teasel_keyfile::KeyFile;
 use zeroize::Zeroizing;
 
 use super::key::Key;
@@ -30,15 +29,15 @@ impl Handle for Unarmor {}
 
 /// What a file of ours holds.
 enum Found {
-    ProviderKey(KeyFile, PublicKey),
-    Reference(DecodedKey),
+    File(KeyFile, PublicKey),
+    Marked(DecodedKey),
 }
 
 /// Well above any key file of ours.
 const FILE_LEN: usize = 16 * 1024;
 const SEQUENCE: u8 = 0x30;
 /// Replaces the outer tag of what our PEM decoder passes on. A property query can rank OpenSSL's
-/// DER decoders before ours, and they must not understand a reference file.
+/// DER decoders before ours, and they must not take a marker for a key.
 const CLAIMED: u8 = 0xf0;
 
 macro_rules! of_kind {
@@ -86,7 +85,7 @@ pub fn algorithms() -> Algorithms {
     for (kind, new) in each_kind!(of_kind) {
         let structures: &[_] = match kind {
             Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
-            Kind::Ed25519 | Kind::X25519 => &["teasel"],
+            Kind::Ed25519 | Kind::X25519 => &["teasel", "PrivateKeyInfo"],
         };
         for structure in structures {
             let properties = format!("input=der,structure={structure}");
@@ -134,20 +133,20 @@ impl Found {
     fn in_der(der: &[u8]) -> Result<Option<Found>> {
         if let Some(file) = KeyFile::from_der(der)? {
             let public = PublicKey::from_der(&file.public_key)?;
-            return Ok(Some(Found::ProviderKey(file, public)));
+            return Ok(Some(Found::File(file, public)));
         }
         // Spares ordinary keys a second decoding. Every place is examined, as they are secret.
         let markers = der.windows(marker::LEN).filter_map(marker::parse).count();
         if markers == 0 {
             return Ok(None);
         }
-        Ok(DecodedKey::from_der(der)?.map(Found::Reference))
+        Ok(DecodedKey::from_der(der)?.map(Found::Marked))
     }
 
     fn kind(&self) -> Option<Kind> {
         match self {
-            Found::ProviderKey(_, public) => Kind::of(public.key_type()),
-            Found::Reference(key) => [Kind::Rsa, Kind::Ec]
+            Found::File(_, public) => Kind::of(public.key_type()),
+            Found::Marked(key) => [Kind::Rsa, Kind::Ec]
                 .into_iter()
                 .find(|kind| key.is(kind.name())),
         }
@@ -155,18 +154,8 @@ impl Found {
 
     fn into_key(self, kind: Kind) -> Result<Key> {
         match self {
-            Found::ProviderKey(mut file, public) => {
-                let (marker, name) = (marker::build(&file.id, &[0; 16]), mem::take(&mut file.name));
-                Key::new(
-                    &public,
-                    Some(Stored::referred_to(
-                        &marker,
-                        Some(public.clone()),
-                        Some(name),
-                    )),
-                )
-            }
-            Found::Reference(decoded) => {
+            Found::File(file, public) => Key::new(&public, Some(Stored::from_file(file))),
+            Found::Marked(decoded) => {
                 let mut key = Key::empty(kind)?;
                 Callback::collect(
                     |callback| decoded.export(callback),
@@ -180,7 +169,12 @@ impl Found {
 
 /// The text of the next PEM block, if its label is one that a file of ours can have.
 fn private_key_block(input: &mut Bio<'_>) -> Result<Option<Zeroizing<Vec<u8>>>> {
-    const LABELS: [&str; 4] = [LABEL, "PRIVATE KEY", "RSA PRIVATE KEY", "EC PRIVATE KEY"];
+    const LABELS: [&str; 4] = [
+        "PRIVATE KEY",
+        "TEASEL PRIVATE KEY",
+        "RSA PRIVATE KEY",
+        "EC PRIVATE KEY",
+    ];
     let (mut buffer, mut block) = (Zeroizing::new([0; 256]), Zeroizing::new(Vec::new()));
     loop {
         let line = input.read_line(&mut buffer)?;

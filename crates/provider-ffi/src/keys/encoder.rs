@@ -1,13 +1,9 @@
-//! Writes keys. A key that was just generated gives its provider key file, for `genpkey`.
+//! Writes keys. The private form of a stored key is its key file.
 
 use std::ffi::c_int;
 
-use gp_transport::PublicKey;
-use teasel_keyfile::provider::KeyFile;
-
 use super::key::Key;
 use super::kind::{Kind, each_kind};
-use super::stored::Stored;
 use crate::error::Result;
 use crate::ffi::builtin::{Builtin, Object};
 use crate::ffi::entry::{Handle, Opaque, entry, frees};
@@ -131,10 +127,10 @@ impl Encoder {
     ) -> Result<()> {
         match (&key.stored, self.format) {
             (Some(stored), Format::PrivatePem) => {
-                return output.write(key_file(stored)?.to_pem()?.as_bytes());
+                return output.write(stored.key_file()?.to_pem()?.as_bytes());
             }
             (Some(stored), Format::PrivateDer) => {
-                return output.write(&key_file(stored)?.to_der()?);
+                return output.write(&stored.key_file()?.to_der()?);
             }
             (Some(stored), Format::Text) if selection & PRIVATE != 0 => {
                 output.write(
@@ -147,11 +143,4 @@ impl Encoder {
         self.builtin
             .encode(&mut output, &key.builtin, selection, passphrase)
     }
-}
-
-/// For any other stored key, writing the private half fails: a backup must not seem to succeed.
-fn key_file(stored: &Stored) -> Result<KeyFile> {
-    let key = stored.new_key().ok_or_else(|| stored.no_export())?;
-    let public = key.public_key().map(PublicKey::to_der).unwrap_or_default();
-    Ok(KeyFile::new(&key.info().name, key.info().id, public))
 }

@@ -95,7 +95,7 @@ impl Key {
             return self.builtin.import(selection, params);
         };
         self.builtin.import(selection & !PRIVATE | PUBLIC, params)?;
-        self.stored = Some(Arc::new(Stored::referred_to(&marker, self.public()?, None)));
+        self.stored = Some(Arc::new(Stored::from_marker(&marker, self.public()?)));
         Ok(())
     }
 

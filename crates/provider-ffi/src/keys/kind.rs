@@ -74,7 +74,7 @@ impl Kind {
         Builtin::find(operation, &self.builtin_name(operation).to_string_lossy())
     }
 
-    /// The parameter that holds the secret, or in a reference file the marker.
+    /// The parameter that holds the secret, or the marker that stands in for it.
     pub fn secret_name(self) -> &'static CStr {
         match self {
             Kind::Rsa => names::RSA_D,

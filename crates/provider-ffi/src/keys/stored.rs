@@ -2,15 +2,17 @@
 
 use std::sync::OnceLock;
 
-use gp_transport::{Error, ErrorKind, PublicKey, StoredKey};
+use gp_transport::{PublicKey, StoredKey};
 use teasel_frontend::Key;
+use teasel_frontend::key_file::{self, KeyFile};
 
-use crate::error::Result;
+use crate::error::{Error, Result, invalid};
 
 /// A stored key, or a key file's claim to one.
 ///
 /// A file whose key cannot be opened must still load: if a decoder fails, OpenSSL reads the file
-/// by its legacy path, and takes the marker for a key. So the failure waits for the first use.
+/// by its legacy path, which hides the cause and takes a marker for a key. So the failure waits for
+/// the first use.
 pub struct Stored {
     opened: OnceLock<Key>,
     source: Source,
@@ -19,11 +21,8 @@ pub struct Stored {
 enum Source {
     Uri,
     Generated,
-    File {
-        marker: Vec<u8>,
-        public: Option<PublicKey>,
-        name: Option<String>,
-    },
+    File(KeyFile),
+    Marker(Vec<u8>, Option<PublicKey>),
 }
 
 impl Stored {
@@ -43,20 +42,14 @@ impl Stored {
         }
     }
 
-    /// The key that a file refers to. It is opened now, before the process drops privileges.
-    pub fn referred_to(marker: &[u8], public: Option<PublicKey>, name: Option<String>) -> Stored {
-        let marker = marker.to_vec();
-        let stored = Stored {
-            opened: OnceLock::new(),
-            source: Source::File {
-                marker,
-                public,
-                name,
-            },
-        };
-        // The first use tries again, and reports the cause.
-        let _ = stored.open();
-        stored
+    /// The key that a file stands for.
+    pub fn from_file(file: KeyFile) -> Stored {
+        Stored::open_early(Source::File(file))
+    }
+
+    /// The key that a marker stands for.
+    pub fn from_marker(marker: &[u8], public: Option<PublicKey>) -> Stored {
+        Stored::open_early(Source::Marker(marker.to_vec(), public))
     }
 
     /// The key, to work with.
@@ -64,60 +57,46 @@ impl Stored {
         if let Some(key) = self.opened.get() {
             return Ok(key);
         }
-        let key = self.find().map_err(|error| {
-            let message = format!("the key file for {} cannot be used: {error}", self.label());
-            Error::new(error.kind(), message)
-        })?;
+        let key = match &self.source {
+            Source::File(file) => Some(key_file::open(file)?),
+            Source::Marker(marker, Some(public)) => key_file::open_marker(marker, public)?,
+            _ => None,
+        };
+        let key = key.ok_or_else(|| invalid("no stored key has the key file's public half"))?;
         Ok(self.opened.get_or_init(|| key))
     }
 
-    /// The key, if this process made it.
-    pub fn new_key(&self) -> Option<&StoredKey> {
-        self.handle()
-            .filter(|_| matches!(self.source, Source::Generated))
+    /// What saving the key writes. For a key opened by name that fails, because a backup must not
+    /// seem to succeed.
+    pub fn key_file(&self) -> Result<KeyFile> {
+        match self.source {
+            Source::Uri => Err(self.no_export()),
+            _ => Ok(key_file::of(self.open()?)?),
+        }
     }
 
     /// What messages call the key.
     pub fn label(&self) -> String {
-        match (self.handle(), &self.source) {
+        match (self.opened.get().and_then(Key::stored), &self.source) {
             (Some(key), _) => format!("teasel:{}", key.info().name),
-            (
-                None,
-                Source::File {
-                    name: Some(name), ..
-                },
-            ) => format!("teasel:{name}"),
+            (None, Source::File(file)) => format!("teasel:{}", file.name),
             (None, _) => "a stored key".to_owned(),
         }
     }
 
     /// The refusal to give out the private half.
-    pub fn no_export(&self) -> crate::error::Error {
-        crate::error::invalid(format!(
-            "the private half of {} never leaves the TEE and cannot be exported; \
-             `teasel key reference` writes a key file without it",
-            self.label()
-        ))
+    pub fn no_export(&self) -> Error {
+        key_file::no_export(&self.label()).into()
     }
 
-    fn handle(&self) -> Option<&StoredKey> {
-        self.opened.get()?.stored()
-    }
-
-    fn find(&self) -> gp_transport::Result<Key> {
-        let key = match &self.source {
-            Source::File {
-                marker,
-                public: Some(public),
-                ..
-            } => Key::from_marker(marker, public)?,
-            _ => None,
+    /// Opens the key now, before the process drops privileges.
+    fn open_early(source: Source) -> Stored {
+        let stored = Stored {
+            opened: OnceLock::new(),
+            source,
         };
-        key.ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidInput,
-                "no stored key has such a public half",
-            )
-        })
+        // The first use tries again, and reports the cause.
+        let _ = stored.open();
+        stored
     }
 }

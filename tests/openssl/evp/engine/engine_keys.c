@@ -124,16 +124,18 @@ CASE(ec_key_objects, "+p256")
 
 static EVP_PKEY *read_reference(const char *name)
 {
-	char command[128];
+	char path[64];
 
-	snprintf(command, sizeof command, "teasel key reference %s", name);
-	FILE *output = popen(command, "r");
-	EVP_PKEY *key = PEM_read_PrivateKey(output, NULL, NULL, NULL);
-	CHECK(pclose(output) == 0 && key);
+	snprintf(path, sizeof path, "%s.engine", name);
+	FILE *file = fopen(path, "r");
+	CHECK(file);
+	EVP_PKEY *key = PEM_read_PrivateKey(file, NULL, NULL, NULL);
+	CHECK(fclose(file) == 0 && key);
 	return key;
 }
 
-CASE(references_in_other_encodings, "+rsa2048 +p256")
+// key_files.decoded_below_evp writes the files, which are of version 1.
+CASE(markers_in_other_encodings, "helper")
 {
 	const char *names[] = { "rsa2048", "p256" };
 

@@ -73,23 +73,25 @@ static void check_readers(void)
 		EACH(reader, readers) {
 			trying("reader %d on %s", (int)(reader - readers), *name);
 			check_reader(*reader, *name, "pem");
+			check_reader(*reader, *name, "engine");
 		}
-		check_reader(by_pem, *name, "teasel");
-		check_reader(by_decoder, *name, "teasel");
+		check_reader(by_pem, *name, "provider");
+		check_reader(by_decoder, *name, "provider");
 	}
 
 	trying("the deprecated readers, which would sign in software");
-	BIO *rsa = open_file("rsa2048", "pem"), *ec = open_file("p256", "pem");
+	BIO *rsa = open_file("rsa2048", "engine"), *ec = open_file("p256", "engine");
 	CHECK(!PEM_read_bio_RSAPrivateKey(rsa, NULL, NULL, NULL) && error_says("never leaves"));
 	CHECK(!PEM_read_bio_ECPrivateKey(ec, NULL, NULL, NULL) && error_says("never leaves"));
 	BIO_free(rsa);
 	BIO_free(ec);
 
 	X509 *certificate = fixture_certificate("p256");
-	EACH(reader, readers) {
-		trying("reader %d on a deleted key", (int)(reader - readers));
-		BIO *file = open_file("gone", "pem");
-		EVP_PKEY *key = (*reader)(file);
+	for (size_t turn = 0; turn < 2 * COUNT(readers); turn++) {
+		const char *kind = turn % 2 ? "engine" : "pem";
+		trying("reader %zu on gone.%s, whose key is deleted", turn / 2, kind);
+		BIO *file = open_file("gone", kind);
+		EVP_PKEY *key = readers[turn / 2](file);
 		EVP_MD_CTX *signer = EVP_MD_CTX_new();
 
 		CHECK(key && EVP_DigestSignInit(signer, NULL, EVP_sha256(), NULL, key) <= 0);

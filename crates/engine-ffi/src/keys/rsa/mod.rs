@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::LazyLock;
 
 use gp_transport::{KeyParts, PublicKey, RsaCrt};
-use teasel_frontend::{Class, Key, offloads};
+use teasel_frontend::{Class, Key, key_file, offloads};
 
 pub use operations::widen;
 
@@ -63,9 +63,8 @@ pub unsafe fn stored_key(rsa: *const RSA) -> Result<Option<Key>> {
             return Ok(None);
         };
         let public = public_key(rsa);
-        let public =
-            public.ok_or_else(|| invalid("the reference file's public half is damaged"))?;
-        Key::from_marker(&marker, &public)
+        let public = public.ok_or_else(|| invalid("the key file's public half is damaged"))?;
+        key_file::open_marker(&marker, &public)
     }
 }
 

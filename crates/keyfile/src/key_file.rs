@@ -1,28 +1,32 @@
-//! Key files for the provider. Nothing else loads them.
+//! The file that stands for a stored key.
+//!
+//! It is PKCS#8 with the key's usual algorithm identifier, which leads OpenSSL to Teasel's decoder.
+//! The private key inside is one that no other decoder understands:
 //!
 //! ```text
 //! TeaselKey ::= SEQUENCE {
 //!     magic      UTF8String,            -- "Teasel key"
-//!     version    INTEGER,               -- 1
+//!     version    INTEGER,               -- 2
 //!     name       UTF8String,
 //!     id         OCTET STRING,          -- 16 bytes
 //!     publicKey  SubjectPublicKeyInfo }
 //! ```
+//!
+//! Version 1 is read and never written. The provider's form is a bare `TeaselKey`, and the engine's
+//! has a [marker](teasel_descriptor::marker) in an ordinary private key.
 
 use der::asn1::{AnyRef, OctetStringRef, Utf8StringRef};
 use der::{Decode, Encode};
+use pkcs8::{PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
 use teasel_descriptor::{KeyId, Name};
 
 use crate::armor::documents;
 use crate::{Error, Result};
 
-/// The PEM label.
-pub const LABEL: &str = "TEASEL PRIVATE KEY";
-
 const MAGIC: &str = "Teasel key";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
-/// What a provider key file says about a stored key.
+/// What a key file says about a stored key. None of it is secret.
 #[derive(Clone, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub struct KeyFile {
@@ -44,8 +48,29 @@ impl KeyFile {
         }
     }
 
+    /// Reads the first key file in PEM or DER. `None` means that there is none.
+    pub fn from_file(file: &[u8]) -> Result<Option<Self>> {
+        let documents = documents(file)?;
+        let mut keys = documents.iter().map(|one| Self::from_der(&one.der));
+        keys.find_map(Result::transpose).transpose()
+    }
+
     /// Reads DER. `None` means that it is some other kind of object.
     pub fn from_der(der: &[u8]) -> Result<Option<Self>> {
+        let Ok(info) = PrivateKeyInfoRef::from_der(der) else {
+            return Self::from_private_key(der);
+        };
+        let file = Self::from_private_key(info.private_key.as_bytes())?;
+        match &file {
+            Some(file) if file.public_key_info()?.algorithm != info.algorithm => {
+                Err(Error::Damaged("it names two different algorithms"))
+            }
+            _ => Ok(file),
+        }
+    }
+
+    /// Reads the private key inside PKCS#8. `None` means that it is an ordinary one.
+    pub fn from_private_key(der: &[u8]) -> Result<Option<Self>> {
         let fields = Vec::<AnyRef>::from_der(der).unwrap_or_default();
         let [magic, version, rest @ ..] = fields.as_slice() else {
             return Ok(None);
@@ -54,7 +79,7 @@ impl KeyFile {
             return Ok(None);
         }
         let version = version.decode_as()?;
-        if version != VERSION {
+        if !(1..=VERSION).contains(&version) {
             return Err(Error::NewerVersion(version));
         }
         let [name, id, public_key] = rest else {
@@ -64,18 +89,24 @@ impl KeyFile {
             .map_err(|_| Error::Damaged("the key's name is not valid"))?;
         let id = id.decode_as::<&OctetStringRef>()?.as_bytes();
         let id = id.try_into().map_err(|_| Error::BAD_DER)?;
-        Ok(Some(Self::new(name.as_str(), id, public_key.to_der()?)))
+        let file = Self::new(name.as_str(), id, public_key.to_der()?);
+        file.public_key_info()?;
+        Ok(Some(file))
     }
 
-    /// Reads the first provider key in a PEM or DER file. `None` means that it holds none.
-    pub fn from_file(file: &[u8]) -> Result<Option<Self>> {
-        let documents = documents(file)?;
-        let mut keys = documents.iter().map(|one| Self::from_der(&one.der));
-        keys.find_map(Result::transpose).transpose()
+    /// The file as PEM.
+    pub fn to_pem(&self) -> Result<String> {
+        Ok(crate::pem("PRIVATE KEY", &self.to_der()?))
     }
 
     /// The file as DER.
     pub fn to_der(&self) -> Result<Vec<u8>> {
+        let (algorithm, key) = (self.public_key_info()?.algorithm, self.to_private_key()?);
+        Ok(PrivateKeyInfoRef::new(algorithm, OctetStringRef::new(&key)?).to_der()?)
+    }
+
+    /// The private key inside PKCS#8.
+    pub fn to_private_key(&self) -> Result<Vec<u8>> {
         let version = VERSION.to_der()?;
         let fields: Vec<AnyRef> = vec![
             Utf8StringRef::new(MAGIC)?.into(),
@@ -87,8 +118,7 @@ impl KeyFile {
         Ok(fields.to_der()?)
     }
 
-    /// The file as PEM.
-    pub fn to_pem(&self) -> Result<String> {
-        Ok(crate::pem(LABEL, &self.to_der()?))
+    fn public_key_info(&self) -> Result<SubjectPublicKeyInfoRef<'_>> {
+        Ok(SubjectPublicKeyInfoRef::from_der(&self.public_key)?)
     }
 }
