@@ -10,8 +10,8 @@ use teasel_frontend::{counter, settings, tee};
 use crate::api::*;
 use crate::boundary::{Permanent, bytes_mut, text};
 use crate::error::{Result, guard, invalid};
-use crate::offer;
 use crate::sys::*;
+use crate::{configured, offer};
 
 /// In the order of [`settings::ALL`].
 const SETTING_COMMANDS: [c_int; settings::ALL.len()] = [
@@ -36,6 +36,18 @@ const POINTER_COMMANDS: [(c_int, &CStr, &CStr); 3] = [
     ),
 ];
 
+/// The commands for [`configured::UNKNOWN_KEYS`] start here, above all of the header's.
+const FIRST_UNKNOWN_KEY: c_int = 0x1_0000;
+
+/// The number, name and help of each command that takes text.
+fn text_commands() -> impl Iterator<Item = (c_int, &'static CStr, &'static CStr)> {
+    let known = SETTING_COMMANDS.into_iter().zip(settings::ALL);
+    let unknown = (FIRST_UNKNOWN_KEY..).zip(configured::UNKNOWN_KEYS.iter());
+    known
+        .map(|(number, it)| (number, it.name, it.help))
+        .chain(unknown.map(|(number, key)| (number, &**key, c"A mistake in the configuration")))
+}
+
 /// The table from which OpenSSL lists the commands and finds them by name.
 pub fn definitions() -> *const ENGINE_CMD_DEFN {
     static TABLE: LazyLock<Permanent<ENGINE_CMD_DEFN>> = LazyLock::new(|| {
@@ -51,11 +63,12 @@ pub fn definitions() -> *const ENGINE_CMD_DEFN {
             cmd_desc: ptr::null(),
             cmd_flags: 0,
         };
-        let table: Vec<_> = (SETTING_COMMANDS.into_iter().zip(settings::ALL))
-            .map(|(number, it)| define((number, it.name, it.help), ENGINE_CMD_FLAG_STRING))
+        let mut table: Vec<_> = text_commands()
+            .map(|command| define(command, ENGINE_CMD_FLAG_STRING))
             .chain(POINTER_COMMANDS.map(|command| define(command, ENGINE_CMD_FLAG_INTERNAL)))
-            .chain([end])
             .collect();
+        table.sort_by_key(|command| command.cmd_num);
+        table.push(end);
         Permanent::new(table.leak().as_mut_ptr())
     });
     TABLE.get()
@@ -83,12 +96,15 @@ pub unsafe extern "C" fn ctrl(
             }
             TEASEL_CMD_UNREGISTER_BUFFER => unregister(pointer.addr())?,
             _ => {
-                let index = SETTING_COMMANDS.iter().position(|&known| known == command);
-                let index = index.ok_or_else(|| invalid(format!("unknown command {command}")))?;
-                settings::set(
-                    text(settings::ALL[index].name.as_ptr())?,
-                    text(pointer.cast())?,
-                )?;
+                let found = text_commands().find(|(number, ..)| *number == command);
+                let (_, name, _) =
+                    found.ok_or_else(|| invalid(format!("unknown command {command}")))?;
+                match (text(name.as_ptr())?, text(pointer.cast())?) {
+                    (name, value) if configured::has(name, value) => {
+                        settings::configure(name, value)
+                    }
+                    (name, value) => settings::set(name, value)?,
+                }
                 offer::catch_up(engine)?;
             }
         }

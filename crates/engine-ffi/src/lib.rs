@@ -10,6 +10,7 @@
 mod api;
 mod boundary;
 mod cipher;
+mod configured;
 mod control;
 mod digest;
 mod error;

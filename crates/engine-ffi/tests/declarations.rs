@@ -13,8 +13,8 @@ use cbindgen::{Builder, Config, ItemType, Language};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const HEADERS: [&str; 9] = [
-    "asn1", "bn", "ec", "engine", "err", "evp", "rand", "rsa", "x509",
+const HEADERS: [&str; 10] = [
+    "asn1", "bn", "conf", "ec", "engine", "err", "evp", "rand", "rsa", "x509",
 ];
 const FUNCTIONS: [&str; 4] = ["library", "symmetric", "asymmetric", "pkey"];
 

@@ -7,6 +7,7 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
+pub mod configuration;
 pub mod key_file;
 pub mod reason;
 pub mod settings;
@@ -17,6 +18,7 @@ mod digest;
 mod gcm;
 mod key;
 mod local;
+mod misspellings;
 mod usage;
 
 pub use aes_key::{AesKey, STORED_KEY_LEN};
@@ -24,6 +26,7 @@ pub use cipher::{Cipher, Data};
 pub use digest::Digest;
 pub use gcm::{Gcm, TAG_LEN, TLS_AAD_LEN};
 pub use key::{Key, encrypt, generate_rsa, random, verify};
+pub use misspellings::misspellings;
 pub use settings::{Class, offloads, tee};
 pub use usage::{counter, counter_names};
 

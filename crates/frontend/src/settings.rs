@@ -10,7 +10,7 @@ use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
 use gp_transport::{Config, Error, ErrorKind, Tee, setting_from_env};
 
-use crate::Result;
+use crate::{Result, misspellings};
 
 /// A setting, as OpenSSL lists it.
 #[derive(Clone, Copy, Debug)]
@@ -101,13 +101,18 @@ pub fn tee() -> Result<&'static Tee> {
     }
 }
 
+/// Whether there is a setting of this name.
+pub fn is_known(name: &str) -> bool {
+    (0..ALL.len()).any(|index| name_of(index) == name)
+}
+
 /// Changes a setting, unless its variable has fixed it. A bad value changes nothing.
 pub fn set(name: &str, value: &str) -> Result<()> {
     state().set(name, value)
 }
 
-/// Applies a configuration key for a module that must load whatever its value. A bad one fails
-/// every operation that needs the TEE, as a bad variable does.
+/// Applies a configuration key for a module that must load whatever the key and its value. A bad
+/// one fails every operation that needs the TEE, as a bad variable does.
 pub fn configure(name: &str, value: &str) {
     let mut state = state();
     if let Err(error) = state.set(name, value) {
@@ -126,6 +131,24 @@ pub fn read_environment() {
             state.fix(index, value);
         }
     }
+    if let Err(error) = check_variable_names() {
+        state.reject(error.to_string());
+    }
+}
+
+/// Refuses a variable whose name is a slip away from a setting's. Other `TEASEL_*` variables may be
+/// the user's own.
+pub fn check_variable_names() -> Result<()> {
+    for (variable, _) in std::env::vars_os() {
+        if let Some(name) = variable.to_str().and_then(|it| it.strip_prefix("TEASEL_"))
+            && !is_known(name)
+            && misspellings().any(|slip| slip == name)
+            && setting_from_env(name)?.is_some()
+        {
+            return Err(bad_setting(format!("there is no variable TEASEL_{name}")));
+        }
+    }
+    Ok(())
 }
 
 /// Opens the device while the program still has its privileges, if any class may need it. No TA is

@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_int};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
-use teasel_frontend::{counter, counter_names, settings};
+use teasel_frontend::{configuration, counter, counter_names, misspellings, settings};
 
 use crate::error::{Result, invalid};
 use crate::ffi::entry::{Handle, Opaque, entry};
@@ -30,9 +30,10 @@ impl Handle for Provider {}
 /// provider does not load, and would then do the TEE's work in software.
 pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
     static FUNCTIONS: LazyLock<Functions> = LazyLock::new(functions);
-    for setting in settings::ALL {
-        if let Some(value) = host.configured(setting.name)? {
-            settings::configure(&setting.name.to_string_lossy(), &value);
+    let known = settings::ALL.map(|setting| setting.name.to_owned());
+    for name in known.into_iter().chain(unknown_keys(host)?) {
+        if let Some(value) = host.configured(&name)? {
+            settings::configure(&name.to_string_lossy(), &value);
         }
     }
     settings::read_environment();
@@ -43,6 +44,19 @@ pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
         ranked: AtomicU32::new(0),
     };
     Ok((provider, &FUNCTIONS))
+}
+
+/// Keys that our section may have by mistake. OpenSSL tells of a key only when asked for it by name,
+/// and never says which file it read. So they come from its default file if we are in that, and
+/// else are the likely slips.
+fn unknown_keys(host: Host) -> Result<Vec<CString>> {
+    let names: Vec<_> = match configuration::PROVIDER.settings_in(&evp::default_configuration()?) {
+        Some(entries) => entries.into_iter().map(|(name, _)| name).collect(),
+        None if host.configured(c"activate")?.is_some() => misspellings().collect(),
+        None => Vec::new(),
+    };
+    let unknown = names.into_iter().filter(|name| !settings::is_known(name));
+    Ok(unknown.flat_map(CString::new).collect())
 }
 
 fn functions() -> Functions {

@@ -1,7 +1,6 @@
 //! `teasel doctor`: walks the chain from the device to OpenSSL, and changes nothing.
 
 mod chain;
-mod cnf;
 mod openssl;
 mod report;
 mod security;

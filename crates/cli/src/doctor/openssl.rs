@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
+use teasel_frontend::configuration::{self, Cnf, Section, Syntax};
 use teasel_frontend::settings;
 
-use super::cnf::Cnf;
 use super::report::{Finding, Report, Status};
 
 const SYSTEM_FILES: [&str; 2] = ["/usr/lib/ssl/openssl.cnf", "/etc/ssl/openssl.cnf"];
@@ -24,12 +24,7 @@ const CHOOSE: &str = "set OPENSSL_CONF to /etc/teasel/engine.cnf (OpenSSL 1.1.1)
 struct Kind {
     name: &'static str,
     shipped: &'static str,
-    /// The key that names the list of modules.
-    list: &'static str,
-    id_key: &'static str,
-    path_key: &'static str,
-    /// Keys of a module's section that OpenSSL reads itself.
-    own_keys: &'static [&'static str],
+    syntax: Syntax,
     directory: &'static str,
     directory_variable: &'static str,
     version: &'static str,
@@ -40,10 +35,7 @@ struct Kind {
 const ENGINE: Kind = Kind {
     name: "engine",
     shipped: "/etc/teasel/engine.cnf",
-    list: "engines",
-    id_key: "engine_id",
-    path_key: "dynamic_path",
-    own_keys: &["init", "soft_load", "default_algorithms"],
+    syntax: configuration::ENGINE,
     directory: "engines-1.1",
     directory_variable: "OPENSSL_ENGINES",
     version: "OpenSSL 1.1.1",
@@ -53,19 +45,20 @@ const ENGINE: Kind = Kind {
 const PROVIDER: Kind = Kind {
     name: "provider",
     shipped: "/etc/teasel/provider.cnf",
-    list: "providers",
-    id_key: "identity",
-    path_key: "module",
-    own_keys: &["activate", "soft_load"],
+    syntax: configuration::PROVIDER,
     directory: "ossl-modules",
     directory_variable: "OPENSSL_MODULES",
     version: "OpenSSL 3",
     listing: &["list", "-providers"],
 };
 
-type Section = [(String, String)];
-
 pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
+    if let Err(error) = settings::check_variable_names() {
+        report.add(
+            "settings",
+            Finding::failed(error, "correct or unset the variable"),
+        );
+    }
     let chosen = chosen.or_else(|| env::var_os("OPENSSL_CONF").map(PathBuf::from));
     let finding = match &chosen {
         Some(path) => examine(path).unwrap_or_else(|| {
@@ -113,12 +106,8 @@ fn examine(path: &Path) -> Option<Finding> {
 }
 
 fn examine_modules(path: &Path, cnf: &Cnf) -> Option<Finding> {
-    let modules = cnf.get("default", "openssl_conf")?;
     let findings = [&ENGINE, &PROVIDER].into_iter().filter_map(|kind| {
-        let list = cnf.section(cnf.get(modules, kind.list)?)?;
-        let (_, section) = list
-            .iter()
-            .find(|(name, section)| cnf.get(section, kind.id_key).unwrap_or(name) == "teasel")?;
+        let (list, section) = kind.syntax.find(cnf)?;
         let module = Module {
             kind,
             path,
@@ -144,7 +133,7 @@ impl Module<'_> {
     fn check(&self) -> Result<Finding, Finding> {
         let (file, name) = (self.path.display(), self.kind.name);
         self.check_settings()?;
-        match self.kind.list {
+        match self.kind.syntax.list {
             "engines" => self.check_defaults()?,
             _ => self.check_activation()?,
         }
@@ -192,16 +181,10 @@ impl Module<'_> {
         let Some(entries) = self.cnf.section(self.section) else {
             return Err(self.failed(&format!("there is no section [{}]", self.section), "add it"));
         };
-        let Kind {
-            id_key,
-            path_key,
-            own_keys,
-            ..
-        } = self.kind;
-        let is_setting = |key: &str| key != *id_key && key != *path_key && !own_keys.contains(&key);
-        let mut ours = entries.iter().filter(|(key, _)| is_setting(key));
+        let ours = self.kind.syntax.settings(entries);
         // This is the parser of both modules. Nothing in this program reads what it sets.
-        ours.try_for_each(|(key, value)| settings::set(key, value))
+        ours.iter()
+            .try_for_each(|(key, value)| settings::set(key, value))
             .map_err(|error| {
                 self.failed(&error.to_string(), &format!("correct [{}]", self.section))
             })
@@ -252,7 +235,7 @@ impl Module<'_> {
         } = self.kind;
         let file = self
             .cnf
-            .get(self.section, self.kind.path_key)
+            .get(self.section, self.kind.syntax.path_key)
             .unwrap_or("teasel.so");
         let directories = match env::var_os(self.kind.directory_variable) {
             Some(chosen) => vec![chosen.into()],
@@ -268,7 +251,7 @@ impl Module<'_> {
         }
         let fix = format!(
             "install it in OpenSSL's {directory} directory, or set {}",
-            self.kind.path_key
+            self.kind.syntax.path_key
         );
         Err(self.failed(&format!("the {name} {file} is not installed"), &fix))
     }

@@ -4,6 +4,7 @@ use super::*;
 
 unsafe extern "C" {
     pub fn OpenSSL_version_num() -> c_ulong;
+    pub fn CONF_get1_default_config_file() -> *mut c_char;
     pub fn CRYPTO_malloc(len: usize, file: *const c_char, line: c_int) -> *mut c_void;
     pub fn CRYPTO_free(pointer: *mut c_void, file: *const c_char, line: c_int);
     pub fn CRYPTO_get_ex_new_index(

@@ -1,6 +1,8 @@
 //! The few ordinary libcrypto calls that the provider makes.
 
-use std::ffi::{CStr, CString, c_int, c_long, c_void};
+use std::ffi::{CStr, CString, OsStr, c_int, c_long, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::ptr::{self, NonNull};
 
 use gp_transport::Hash;
@@ -158,6 +160,17 @@ impl DecodedKey {
 pub fn minor_version() -> u32 {
     // SAFETY: no precondition.
     unsafe { sys::OPENSSL_version_minor() }
+}
+
+/// The configuration that OpenSSL loads unless the program names another.
+pub fn default_configuration() -> Result<PathBuf> {
+    // SAFETY: the answer is null, or a string that is ours to free.
+    unsafe {
+        let text = NonNull::new(sys::CONF_get1_default_config_file()).ok_or(Error::Reported)?;
+        let path = OsStr::from_bytes(CStr::from_ptr(text.as_ptr()).to_bytes()).into();
+        sys::CRYPTO_clear_free(text.as_ptr().cast(), 0, c"".as_ptr(), 0);
+        Ok(path)
+    }
 }
 
 /// Fills `output` from the default provider's key derivation function of this name.

@@ -9,8 +9,8 @@ use super::{names, slot, sys};
 /// A function's name, and the Rust types of its arguments and result.
 pub type Prototype = (&'static str, &'static [&'static str], &'static str);
 
-const HEADERS: &str = "core_dispatch core_names core_object decoder encoder err evp kdf params pem \
-                       prov_ssl provider rand rsa store";
+const HEADERS: &str = "conf core_dispatch core_names core_object decoder encoder err evp kdf params \
+                       pem prov_ssl provider rand rsa store";
 
 /// GCC's `-Wcast-function-type` takes all pointers for one type, and compares integers by width.
 fn c_type(rust: &str) -> &str {

@@ -116,6 +116,7 @@ pub type Visitor = unsafe extern "C" fn(Raw, Raw);
 functions! {
     fn OPENSSL_version_minor() -> c_uint;
     fn CRYPTO_secure_allocated(pointer: Raw) -> c_int;
+    fn CONF_get1_default_config_file() -> *mut c_char;
 
     fn ERR_get_next_error_library() -> c_int;
     fn ERR_load_strings_const(strings: *const ErrorString) -> c_int;

@@ -1,16 +1,19 @@
-//! Reads an OpenSSL configuration file as OpenSSL does, as far as doctor needs.
+//! Reads an OpenSSL configuration file as OpenSSL does, as far as Teasel needs.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::files;
-
 const DEFAULT: &str = "default";
-const FILE_LEN: usize = 1024 * 1024;
+const FILE_LEN: u64 = 1024 * 1024;
 const VALUE_LEN: usize = 64 * 1024;
 const FILES: usize = 64;
 
+/// A section's keys and values, in order.
+pub type Section = [(String, String)];
+
+/// A configuration, with all that it includes.
 #[derive(Debug, Default)]
 pub struct Cnf {
     sections: HashMap<String, Vec<(String, String)>>,
@@ -21,6 +24,7 @@ pub struct Cnf {
 }
 
 impl Cnf {
+    /// Reads the file. A failure says where and why.
     pub fn load(path: &Path) -> Result<Cnf, String> {
         let mut cnf = Cnf {
             current: DEFAULT.into(),
@@ -30,7 +34,8 @@ impl Cnf {
         Ok(cnf)
     }
 
-    pub fn section(&self, name: &str) -> Option<&[(String, String)]> {
+    /// The section of this name.
+    pub fn section(&self, name: &str) -> Option<&Section> {
         self.sections.get(name).map(Vec::as_slice)
     }
 
@@ -45,7 +50,12 @@ impl Cnf {
         if self.files > FILES {
             return Err(format!("it includes itself, or more than {FILES} files"));
         }
-        let content = files::read(path, FILE_LEN).map_err(|failure| failure.to_string())?;
+        let mut content = Vec::new();
+        let outcome =
+            File::open(path).and_then(|file| file.take(FILE_LEN + 1).read_to_end(&mut content));
+        if outcome.map_err(|error| format!("{}: {error}", path.display()))? as u64 > FILE_LEN {
+            return Err(format!("{} has more than {FILE_LEN} bytes", path.display()));
+        }
         let text = String::from_utf8_lossy(&content);
         let mut statement = String::new();
         for (index, line) in text.trim_start_matches('\u{feff}').lines().enumerate() {
