@@ -74,7 +74,7 @@ pub unsafe extern "C" fn bind_engine(
                 ENGINE_set_cmd_defns(engine, control::definitions()),
                 ENGINE_set_digests(engine, digest::select),
                 ENGINE_set_ciphers(engine, cipher::select),
-                ENGINE_set_RAND(engine, &rand::METHOD),
+                ENGINE_set_RAND(engine, offer::generator()),
                 ENGINE_set_RSA(engine, keys::rsa::method()),
                 ENGINE_set_EC(engine, keys::ec::method()),
                 ENGINE_set_pkey_meths(engine, keys::evp::select),

@@ -1,4 +1,4 @@
-//! Random bytes: the TEE's, or OpenSSL's own while the class is local.
+//! Random bytes: the TEE's, or OpenSSL's own if the class became local after OpenSSL chose us.
 
 use std::ffi::{c_double, c_int, c_void};
 

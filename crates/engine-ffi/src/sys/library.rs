@@ -81,6 +81,9 @@ unsafe extern "C" {
     pub fn ENGINE_set_RSA(e: *mut ENGINE, method: *const RSA_METHOD) -> c_int;
     pub fn ENGINE_set_EC(e: *mut ENGINE, method: *const EC_KEY_METHOD) -> c_int;
     pub fn ENGINE_set_RAND(e: *mut ENGINE, method: *const RAND_METHOD) -> c_int;
+    pub fn ENGINE_get_RAND(e: *const ENGINE) -> *const RAND_METHOD;
+    pub fn ENGINE_set_default_RAND(e: *mut ENGINE) -> c_int;
+    pub fn ENGINE_unregister_RAND(e: *mut ENGINE);
     pub fn ENGINE_set_digests(
         e: *mut ENGINE,
         f: unsafe extern "C" fn(*mut ENGINE, *mut *const EVP_MD, *mut *const c_int, c_int) -> c_int,
@@ -115,5 +118,6 @@ unsafe extern "C" {
     ) -> c_int;
 
     pub fn RAND_OpenSSL() -> *mut RAND_METHOD;
+    pub fn RAND_set_rand_method(method: *const RAND_METHOD) -> c_int;
     pub fn RAND_bytes(buffer: *mut u8, len: c_int) -> c_int;
 }
