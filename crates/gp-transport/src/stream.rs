@@ -3,7 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use teasel_descriptor::command::{CloseStream, Command, CopyStream, Step, StreamId};
 
 use crate::bulk::Bulk;
-use crate::lane::{Lane, Via};
+use crate::channel::{Channel, Via};
 use crate::sys::fork;
 use crate::{Error, ErrorKind, Result, Ta, Tee};
 
@@ -22,7 +22,7 @@ struct Open {
 }
 
 impl Stream {
-    /// Takes a place on the lane with the fewest streams, so that two threads use two cores.
+    /// Takes a place on the channel with the fewest streams, so that two threads use two cores.
     pub fn new(tee: &Tee, ta: Ta) -> Stream {
         let slots = tee.slots(ta);
         loop {
@@ -57,8 +57,12 @@ impl Stream {
         read: impl FnOnce(C::Reply<'_>) -> Result<(Option<StreamId>, T)>,
     ) -> Result<T> {
         let via = self.open.map_or(Via::Any, |open| Via::Same(open.session));
-        let (outcome, session) =
-            self.with_lane(|lane| (lane.call(via, command, &mut bulk, read), lane.serial()));
+        let (outcome, session) = self.with_channel(|channel| {
+            (
+                channel.call(via, command, &mut bulk, read),
+                channel.serial(),
+            )
+        });
         match outcome {
             Ok((id, value)) => {
                 self.open = id.map(|id| Open { id, session });
@@ -78,7 +82,9 @@ impl Stream {
         let open = self.open.map(|Open { id, session }| {
             let mut bulk = Bulk::NONE;
             let copied = |id| Ok(Open { id, session });
-            self.with_lane(|lane| lane.call(Via::Same(session), &CopyStream(id), &mut bulk, copied))
+            self.with_channel(|channel| {
+                channel.call(Via::Same(session), &CopyStream(id), &mut bulk, copied)
+            })
         });
         let open = open.transpose().map_err(explain)?;
         self.tee.slots(self.ta)[self.slot]
@@ -91,9 +97,9 @@ impl Stream {
         })
     }
 
-    fn with_lane<T>(&self, work: impl FnOnce(&mut Lane) -> T) -> T {
+    fn with_channel<T>(&self, work: impl FnOnce(&mut Channel) -> T) -> T {
         let hold = fork::hold_off();
-        work(&mut hold.lock(&self.tee.slots(self.ta)[self.slot].lane))
+        work(&mut hold.lock(&self.tee.slots(self.ta)[self.slot].channel))
     }
 }
 
@@ -102,8 +108,9 @@ impl Drop for Stream {
         if let Some(Open { id, session }) = self.open {
             let mut bulk = Bulk::NONE;
             // If this fails the session is gone, and the stream with it.
-            let _ = self
-                .with_lane(|lane| lane.call(Via::Same(session), &CloseStream(id), &mut bulk, Ok));
+            let _ = self.with_channel(|channel| {
+                channel.call(Via::Same(session), &CloseStream(id), &mut bulk, Ok)
+            });
         }
         self.tee.slots(self.ta)[self.slot]
             .streams

@@ -7,12 +7,12 @@ use teasel_descriptor::command::{self, Command};
 
 use crate::backend::Backend;
 use crate::bulk::Bulk;
-use crate::lane::{Lane, Via};
+use crate::channel::{Channel, Via};
 use crate::sys::{fork, os};
 use crate::{Config, Counters, Error, Login, Param, Result, Session, StoreReport, Ta, limits};
 
-/// Each lane to the digest or cipher TA is an instance of it, in the TEE's small memory.
-const MAX_LANES: usize = 4;
+/// Each channel to the digest or cipher TA is an instance of it, in the TEE's small memory.
+const MAX_CHANNELS: usize = 4;
 /// Without dynamic shared memory, all processes share a pool of about 2 MiB.
 const POOL_CHUNK_LEN: usize = 32 * 1024;
 
@@ -25,12 +25,12 @@ pub struct Tee(Arc<Inner>);
 struct Inner {
     backend: Arc<Backend>,
     pools: Vec<Vec<Slot>>,
-    parallel_lanes: OnceLock<usize>,
+    parallel_channels: OnceLock<usize>,
     chunk_len: OnceLock<usize>,
 }
 
 pub(crate) struct Slot {
-    pub lane: Mutex<Lane>,
+    pub channel: Mutex<Channel>,
     pub streams: AtomicUsize,
 }
 
@@ -76,20 +76,20 @@ impl Tee {
         let backend = Arc::new(Backend::new(config));
         let pool = |&ta: &Ta| {
             let slot = |_| Slot {
-                lane: Mutex::new(Lane::new(&backend, ta)),
+                channel: Mutex::new(Channel::new(&backend, ta)),
                 streams: AtomicUsize::new(0),
             };
-            let lanes = if ta.is_single_instance() {
+            let channels = if ta.is_single_instance() {
                 1
             } else {
-                MAX_LANES
+                MAX_CHANNELS
             };
-            (0..lanes).map(slot).collect()
+            (0..channels).map(slot).collect()
         };
         Tee(Arc::new(Inner {
             pools: Ta::ALL.iter().map(pool).collect(),
             backend,
-            parallel_lanes: OnceLock::new(),
+            parallel_channels: OnceLock::new(),
             chunk_len: OnceLock::new(),
         }))
     }
@@ -104,8 +104,8 @@ impl Tee {
     pub fn close(&self) {
         let _hold = fork::hold_off();
         for slot in self.0.pools.iter().flatten() {
-            if let (Ok(mut lane), 0) = (slot.lane.try_lock(), slot.streams.load(Relaxed)) {
-                lane.close();
+            if let (Ok(mut channel), 0) = (slot.channel.try_lock(), slot.streams.load(Relaxed)) {
+                channel.close();
             }
         }
     }
@@ -199,13 +199,13 @@ impl Tee {
         Ok(*self.0.chunk_len.get_or_init(|| len))
     }
 
-    /// The lanes to `ta` that are worth using at once.
+    /// The channels to `ta` that are worth using at once.
     pub(crate) fn slots(&self, ta: Ta) -> &[Slot] {
         let _hold = fork::hold_off();
         let pool = &self.0.pools[ta as usize];
         &pool[..pool
             .len()
-            .min(*self.0.parallel_lanes.get_or_init(os::online_cores))]
+            .min(*self.0.parallel_channels.get_or_init(os::online_cores))]
     }
 
     /// Makes a call that needs no identity and leaves no stream open.
@@ -216,7 +216,9 @@ impl Tee {
         mut bulk: Bulk<'_>,
         read: impl FnOnce(C::Reply<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.with_lane(ta, |lane| lane.call(Via::Any, command, &mut bulk, read))
+        self.with_channel(ta, |channel| {
+            channel.call(Via::Any, command, &mut bulk, read)
+        })
     }
 
     /// Makes a call in a session of its own, with `login`.
@@ -228,25 +230,25 @@ impl Tee {
         mut bulk: Bulk<'_>,
         read: impl FnOnce(C::Reply<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.with_lane(ta, |lane| {
-            lane.call(Via::Login(login), command, &mut bulk, read)
+        self.with_channel(ta, |channel| {
+            channel.call(Via::Login(login), command, &mut bulk, read)
         })
     }
 
-    /// Takes the first free lane, so that a single thread loads a single instance.
-    fn with_lane<T>(&self, ta: Ta, work: impl FnOnce(&mut Lane) -> T) -> T {
+    /// Takes the first free channel, so that a single thread loads a single instance.
+    fn with_channel<T>(&self, ta: Ta, work: impl FnOnce(&mut Channel) -> T) -> T {
         static NEXT_TO_WAIT_FOR: AtomicUsize = AtomicUsize::new(0);
         let hold = fork::hold_off();
-        let first = self.0.pools[ta as usize][0].lane.try_lock();
-        let mut lane = first.unwrap_or_else(|busy| {
+        let first = self.0.pools[ta as usize][0].channel.try_lock();
+        let mut channel = first.unwrap_or_else(|busy| {
             drop(busy);
             let slots = self.slots(ta);
-            let free = slots.iter().find_map(|slot| slot.lane.try_lock().ok());
+            let free = slots.iter().find_map(|slot| slot.channel.try_lock().ok());
             free.unwrap_or_else(|| {
-                hold.lock(&slots[NEXT_TO_WAIT_FOR.fetch_add(1, Relaxed) % slots.len()].lane)
+                hold.lock(&slots[NEXT_TO_WAIT_FOR.fetch_add(1, Relaxed) % slots.len()].channel)
             })
         });
-        work(&mut lane)
+        work(&mut channel)
     }
 }
 

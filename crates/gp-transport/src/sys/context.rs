@@ -8,9 +8,9 @@ use optee_teec_sys as gp;
 
 use super::fork::{self, Process};
 use super::held_fd::HeldFd;
+use super::holders::Holders;
 use super::operation::{self, Placements};
-use super::roster::Roster;
-use super::{Helper, Library, Opaque};
+use super::{Helper, Library, Opaque, byte_lock};
 use crate::{Error, Login, Param, Result};
 
 /// A connection to the TEE. It outlives `fork`; its sessions and memory do not.
@@ -32,7 +32,7 @@ pub(crate) struct RawSession {
     pub context: Arc<Context>,
     raw: Opaque<gp::TEEC_Session>,
     opener: Process,
-    /// Its place on the context's roster.
+    /// Its place in the context's table of holders.
     place: Option<usize>,
 }
 
@@ -86,8 +86,16 @@ impl Context {
         }
     }
 
-    fn roster(&self) -> Option<&Roster> {
-        self.device.as_ref()?.fd.roster()
+    pub(super) fn holders(&self) -> Option<&Holders> {
+        self.device.as_ref()?.fd.holders()
+    }
+
+    /// Releases the sessions and locks of the dead processes that shared this context.
+    pub(super) fn release_orphans(&self) {
+        if let Some((device, holders)) = self.device.as_ref().zip(self.holders()) {
+            let unlock = |byte| byte_lock::unlock(device.fd(), byte);
+            holders.release_orphans(|id| self.close_orphan(id), unlock);
+        }
     }
 
     fn close_orphan(&self, id: u32) {
@@ -131,31 +139,25 @@ impl RawSession {
             Login::Group(gid) => (gp::TEEC_LOGIN_GROUP, ptr::from_ref(gid).cast()),
         };
         // Only these stay open between calls.
-        let roster = context.roster().filter(|_| login == Login::Public);
-        if let Some(roster) = roster {
-            roster.reap(|id| context.close_orphan(id));
+        let holders = context.holders().filter(|_| login == Login::Public);
+        if holders.is_some() {
+            context.release_orphans();
         }
         let raw = Opaque::<gp::TEEC_Session>::zeroed();
         let (open, ctx) = (context.library.open_session, context.raw.as_ptr());
-        let (opener, mut place) = (Process::current(), None);
-        let member = roster.and_then(|roster| roster.member());
         operation::run("TEEC_OpenSession", params, &[None; 4], |op, origin| {
-            context.call(helper, || {
-                // SAFETY: every pointer is valid for the call; the context and session never move.
-                let code = unsafe { open(ctx, raw.as_ptr(), &uuid, method, data, op, origin) };
-                // Here, as a helper opens the session even if we have been killed.
-                if let (gp::TEEC_SUCCESS, Some(member)) = (code, &member) {
-                    // SAFETY: with a roster the library is libteec, which has filled the structure.
-                    place = member.enter(unsafe { (*raw.as_ptr()).imp.session_id });
-                }
-                code
+            // SAFETY: every pointer is valid for the call; the context and session never move.
+            context.call(helper, || unsafe {
+                open(ctx, raw.as_ptr(), &uuid, method, data, op, origin)
             })
         })?;
+        // SAFETY: only libteec has holders, and it has filled the structure.
+        let id = || unsafe { (*raw.as_ptr()).imp.session_id };
         Ok(RawSession {
-            place,
+            place: holders.and_then(|holders| holders.add_session(id())),
             context: Arc::clone(context),
             raw,
-            opener,
+            opener: Process::current(),
         })
     }
 
@@ -185,8 +187,8 @@ impl Drop for RawSession {
     fn drop(&mut self) {
         if self.is_usable() {
             let _hold = fork::hold_off();
-            if let Some((roster, place)) = self.context.roster().zip(self.place) {
-                roster.remove(place);
+            if let Some((holders, place)) = self.context.holders().zip(self.place) {
+                holders.remove_session(place);
             }
             // SAFETY: the session is open, and ours.
             unsafe { (self.context.library.close_session)(self.raw.as_ptr()) };

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::fork;
-use super::roster::Roster;
+use super::holders::Holders;
 
 const F_SETSIG: c_int = 10;
 const F_GETSIG: c_int = 11;
@@ -21,7 +21,7 @@ struct Entry {
     fd: c_int,
     /// The device node, or `None` for a descriptor that stands for shared memory.
     device: Option<CString>,
-    roster: Option<Roster>,
+    holders: Option<Holders>,
     ours: AtomicBool,
 }
 
@@ -31,7 +31,7 @@ impl HeldFd {
         mark(fd);
         let entry = Arc::new(Entry {
             fd,
-            roster: device.as_ref().and_then(|_| Roster::new()),
+            holders: device.as_ref().and_then(|_| Holders::new()),
             device,
             ours: AtomicBool::new(true),
         });
@@ -49,9 +49,9 @@ impl HeldFd {
         self.0.fd
     }
 
-    /// The sessions of the device's context.
-    pub fn roster(&self) -> Option<&Roster> {
-        self.0.roster.as_ref()
+    /// Who holds what in the device's context.
+    pub fn holders(&self) -> Option<&Holders> {
+        self.0.holders.as_ref()
     }
 
     /// Whether the number still names the file that we adopted.
@@ -84,7 +84,7 @@ pub(super) fn part_from_parent() {
     for entry in hold.lock(&HELD).iter().filter(|entry| entry.is_intact()) {
         if let Some(device) = &entry.device {
             if reopen(device, entry.fd) {
-                entry.roster.iter().for_each(Roster::start_afresh);
+                entry.holders.iter().for_each(Holders::start_afresh);
             }
         } else {
             entry.ours.store(false, Relaxed);

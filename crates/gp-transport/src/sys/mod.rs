@@ -3,26 +3,27 @@
 //! It is built on `optee-teec-sys` because `optee-teec` cannot register memory and links libteec at
 //! build time.
 
+mod byte_lock;
 mod context;
 pub(crate) mod fork;
 mod held_fd;
 mod helper;
+mod holders;
+mod instance_lock;
 mod library;
 mod memory;
 mod operation;
 pub(crate) mod os;
 mod procfs;
-mod roster;
-mod seat;
 mod watchdog;
 
 pub(crate) use context::{Context, RawSession};
 pub(crate) use helper::Helper;
+pub(crate) use instance_lock::InstanceLock;
 pub(crate) use library::Library;
 pub(crate) use memory::{Allocation, Memory, Span};
 pub(crate) use operation::{Placement, Placements};
 pub(crate) use procfs::Watched;
-pub(crate) use seat::Seat;
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;

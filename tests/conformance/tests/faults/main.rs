@@ -6,6 +6,8 @@ mod death;
 mod forks;
 mod hostile;
 #[cfg(feature = "board")]
+mod instances;
+#[cfg(feature = "board")]
 mod kills;
 mod load;
 mod memory;

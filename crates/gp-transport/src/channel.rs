@@ -1,4 +1,4 @@
-//! A lane carries one call at a time to a TA: a session, a transfer, and room for the message.
+//! A channel carries one call at a time to a TA: a session, a transfer, and room for the message.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,13 +9,13 @@ use teasel_descriptor::{RELEASE, limits, wire};
 use crate::backend::Backend;
 use crate::bulk::Bulk;
 use crate::login::explain_refusal;
-use crate::sys::{Seat, fork, os};
+use crate::sys::{InstanceLock, fork, os};
 use crate::wiped::{Wiped, wipe};
 use crate::{
     Error, ErrorKind, ErrorOrigin, Fault, Flow, Login, Param, Result, Session, Ta, Transfer,
 };
 
-pub(crate) struct Lane {
+pub(crate) struct Channel {
     backend: Arc<Backend>,
     ta: Ta,
     /// The TA at the other end: `ta`, or the keys TA in its place.
@@ -23,7 +23,7 @@ pub(crate) struct Lane {
     /// Has no identity, so a process that drops its privileges gains nothing by it.
     session: Option<Session>,
     /// Held while the session has an instance to itself.
-    seat: Option<Seat>,
+    instance_lock: Option<InstanceLock>,
     /// Counts the sessions opened, so that a stream can tell whether its own is still there.
     serial: u64,
     transfer: Box<dyn Transfer>,
@@ -33,9 +33,9 @@ pub(crate) struct Lane {
 /// The session that a call goes through.
 #[derive(Clone, Copy)]
 pub(crate) enum Via {
-    /// The lane's, opened or replaced as needed.
+    /// The channel's, opened or replaced as needed.
     Any,
-    /// The lane's, if it is still the one with this serial number.
+    /// The channel's, if it is still the one with this serial number.
     Same(u64),
     /// A new one, so that the TA sees who we are now.
     Login(Login),
@@ -49,14 +49,14 @@ struct Request<'a> {
     encode: &'a dyn Fn(&mut [u8]) -> std::result::Result<usize, Fault>,
 }
 
-impl Lane {
-    pub fn new(backend: &Arc<Backend>, ta: Ta) -> Lane {
-        Lane {
+impl Channel {
+    pub fn new(backend: &Arc<Backend>, ta: Ta) -> Channel {
+        Channel {
             backend: Arc::clone(backend),
             ta,
             serving: ta,
             session: None,
-            seat: None,
+            instance_lock: None,
             serial: 0,
             transfer: backend.config.transfer.transfer(),
             message: Vec::new(),
@@ -70,7 +70,7 @@ impl Lane {
     /// Gives up the session and the shared memory.
     pub fn close(&mut self) {
         self.session = None;
-        self.seat = None;
+        self.instance_lock = None;
         self.transfer = self.backend.config.transfer.transfer();
     }
 
@@ -156,14 +156,14 @@ impl Lane {
 
     /// The keys TA does the work of a digest or cipher TA for which there is no room.
     fn open_pooled(&mut self, command: CommandId) -> Result<Session> {
-        (self.serving, self.seat) = (self.ta, None);
+        (self.serving, self.instance_lock) = (self.ta, None);
         if self.ta.is_single_instance() || command == CommandId::Status {
             return self.open(self.ta, Login::Public);
         }
-        if let Some(seat) = Seat::take(&self.backend.context()?) {
+        if let Some(instance_lock) = InstanceLock::take(&self.backend.context()?) {
             match self.open(self.ta, Login::Public) {
                 Err(error) if error.kind() == ErrorKind::NoRoom => {}
-                settled => return settled.inspect(|_| self.seat = Some(seat)),
+                settled => return settled.inspect(|_| self.instance_lock = Some(instance_lock)),
             }
         }
         self.serving = Ta::Keys;
