@@ -1,13 +1,12 @@
 use std::fs::OpenOptions;
 use std::io;
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use crate::buffer::Regions;
 use crate::counters::LiveCounters;
-use crate::supplicant::Supplicant;
+use crate::supplicant::Search;
 use crate::sys::{Context, Library, fork, os};
-use crate::{Config, Error, ErrorKind, Result, Ta};
+use crate::{Config, Error, ErrorKind, Result};
 
 const FIRST_DEVICE: &str = "/dev/tee0";
 
@@ -17,8 +16,7 @@ pub(crate) struct Backend {
     pub config: Config,
     pub counters: LiveCounters,
     pub regions: Regions,
-    pub supplicant: Supplicant,
-    loaded: [AtomicBool; Ta::ALL.len()],
+    pub supplicant: Search,
     context: Mutex<Option<Arc<Context>>>,
 }
 
@@ -41,13 +39,6 @@ impl Backend {
         };
         let context = Context::open(library).map_err(|error| self.diagnose(error))?;
         Ok(Arc::clone(slot.insert(Arc::new(context))))
-    }
-
-    /// Whether we know a TA to be running, for those that stay loaded between sessions. If it has
-    /// died unnoticed, one load goes without a helper.
-    pub fn loaded_flag(&self, uuid: u128) -> Option<&AtomicBool> {
-        let stays = |ta: &&Ta| ta.is_single_instance() && ta.uuid_bits() == uuid;
-        Some(&self.loaded[*Ta::ALL.iter().find(stays)? as usize])
     }
 
     /// libteec says only that it found no TEE, so look at the device ourselves.

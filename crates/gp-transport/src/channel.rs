@@ -1,7 +1,6 @@
 //! A channel carries one call at a time to a TA: a session, a transfer, and room for the message.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use teasel_descriptor::command::{Command, CommandId};
 use teasel_descriptor::{RELEASE, limits, wire};
@@ -108,7 +107,7 @@ impl Channel {
         match via {
             Via::Login(login) => {
                 let mut session = self.open(self.ta, login)?;
-                self.exchange(&mut session, request, bulk)
+                self.exchange_with_storage(&mut session, request, bulk)
             }
             Via::Same(serial) => match self.session.take_if(|_| self.serial == serial) {
                 Some(session) => self.exchange_and_keep(session, request, bulk),
@@ -185,31 +184,37 @@ impl Channel {
             .map_err(|error| explain_refusal(error, login))
     }
 
-    /// Returns the length of the reply, which is in `message`. A helper is dear next to a command
-    /// that the TA can serve from memory, so that is tried first.
+    /// Returns the length of the reply, which is in `message`. The TA's caches are tried first,
+    /// so that a key in use works without tee-supplicant, and any other fails rather than waits.
     fn exchange(
         &mut self,
         session: &mut Session,
         request: &Request<'_>,
         bulk: &mut Bulk<'_>,
     ) -> Result<usize> {
-        let changes_store = request.id.changes_store();
-        if !changes_store {
-            match self.round_trip(session, request, bulk) {
-                Err(error) if error.kind() == ErrorKind::Refused(Fault::NotCached) => {}
-                settled => return settled,
+        match self.round_trip(session, request, bulk, wire::CACHE_ONLY) {
+            Err(error) if error.kind() == ErrorKind::Refused(Fault::NotCached) => {
+                self.exchange_with_storage(session, request, bulk)
             }
+            settled => settled,
         }
+    }
+
+    /// Commands with a login come here at once, as the TA may want to check its store for them.
+    fn exchange_with_storage(
+        &mut self,
+        session: &mut Session,
+        request: &Request<'_>,
+        bulk: &mut Bulk<'_>,
+    ) -> Result<usize> {
         let _hold = fork::hold_off();
         session.require_usable()?;
         let (backend, context) = (Arc::clone(&self.backend), Arc::clone(&session.raw.context));
-        let repeatable = !changes_store && !matches!(bulk, Bulk::InPlace(_));
-        backend.supplicant.attend(&context, repeatable, |helper| {
-            session.helper = Some(helper);
-            let outcome = self.round_trip(session, request, bulk);
-            session.helper = None;
-            outcome
-        })
+        let repeatable = !request.id.changes_store() && !matches!(bulk, Bulk::InPlace(_));
+        let call = || self.round_trip(session, request, bulk, 0);
+        backend
+            .supplicant
+            .with_supplicant(&context, repeatable, call)
     }
 
     fn round_trip(
@@ -217,10 +222,10 @@ impl Channel {
         session: &mut Session,
         request: &Request<'_>,
         bulk: &mut Bulk<'_>,
+        flags: u32,
     ) -> Result<usize> {
         let message = &mut self.message[..request.room];
         (request.encode)(message)?;
-        let flags = session.helper.map_or(wire::CACHE_ONLY, |_| 0);
         let header = Param::Value(Flow::InOut, [wire::VERSION, request.len as u32 | flags]);
         let [input, output] = bulk.params();
         let mut params = [header, Param::InOut(message, 0), input, output];
@@ -241,11 +246,6 @@ impl Channel {
     }
 
     fn explain(&self, error: Error, version: u32, answer: u32) -> Error {
-        if error.kind() == ErrorKind::TaDied
-            && let Some(loaded) = self.backend.loaded_flag(self.serving.uuid_bits())
-        {
-            loaded.store(false, Relaxed);
-        }
         let Some(call) = error.call().filter(|c| c.origin == ErrorOrigin::TrustedApp) else {
             return error;
         };

@@ -50,7 +50,6 @@ mod fleet;
 mod gcm;
 mod keys;
 mod login;
-mod patience;
 mod seal;
 mod secrets;
 mod session;
@@ -72,6 +71,7 @@ pub use gcm::Gcm;
 pub use keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
 pub use secrets::SecretInfo;
 pub use session::{Flow, Login, Param, Session};
+pub use supplicant::Supplicant;
 pub use tee::{BackendInfo, Status, Tee};
 pub use transfer::{CopyTransfer, SharedTransfer, Transfer};
 

@@ -1,12 +1,11 @@
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{fmt, thread};
 
 use optee_teec_sys as gp;
 
 use crate::backend::Backend;
-use crate::sys::{Context, Helper, Placements, RawSession, fork};
+use crate::sys::{Context, Placements, RawSession, fork};
 use crate::{Error, ErrorKind, ErrorOrigin, Fault, Result, Ta};
 
 /// A session with a TA, for use with a [`Transfer`](crate::Transfer). It closes when dropped.
@@ -15,8 +14,6 @@ use crate::{Error, ErrorKind, ErrorOrigin, Fault, Result, Ta};
 pub struct Session {
     pub(crate) backend: Arc<Backend>,
     pub(crate) raw: RawSession,
-    /// Set during a call that needs tee-supplicant.
-    pub(crate) helper: Option<Helper>,
 }
 
 /// The identity that a session shows to its TA.
@@ -81,18 +78,15 @@ impl Session {
     ) -> Result<Session> {
         let _hold = fork::hold_off();
         let context = backend.context()?;
-        let loaded = backend.loaded_flag(uuid);
-        let raw = backend.supplicant.attend(&context, true, |helper| {
-            let needed = Some(helper).filter(|_| !loaded.is_some_and(|flag| flag.load(Relaxed)));
-            wait_for_room(|| RawSession::open(&context, uuid, login, params, needed))
-                .map_err(|error| explain_failed_load(error, uuid, &context, helper))
+        // Any session may need its TA loaded.
+        let raw = backend.supplicant.with_supplicant(&context, true, || {
+            wait_for_room(|| RawSession::open(&context, uuid, login, params))
+                .map_err(|error| explain_failed_load(error, uuid, &context))
         })?;
-        loaded.inspect(|flag| flag.store(true, Relaxed));
         backend.counters.sessions.add_one();
         Ok(Session {
             backend: Arc::clone(backend),
             raw,
-            helper: None,
         })
     }
 
@@ -115,7 +109,7 @@ impl Session {
         params: &mut [Param<'_>; 4],
         placements: &Placements,
     ) -> Result<()> {
-        wait_for_room(|| self.raw.invoke(command, params, placements, self.helper))
+        wait_for_room(|| self.raw.invoke(command, params, placements))
     }
 }
 
@@ -141,23 +135,15 @@ fn wait_for_room<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
 /// Whether a load failed with `code` because of secure storage, where OP-TEE looks for every TA
 /// and its version. A store that fails authentication gives the code of a badly signed TA, but
 /// gives it for a TA that does not exist too.
-fn store_is_damaged(code: u32, context: &Arc<Context>, helper: Helper) -> bool {
+fn store_is_damaged(code: u32, context: &Arc<Context>) -> bool {
     const NO_SUCH_TA: u128 = u128::MAX;
-    let probe = || {
-        RawSession::open(
-            context,
-            NO_SUCH_TA,
-            Login::Public,
-            &mut Param::none(),
-            Some(helper),
-        )
-    };
+    let probe = || RawSession::open(context, NO_SUCH_TA, Login::Public, &mut Param::none());
     code == Fault::StoreDamaged.gp_code()
         || code == gp::TEEC_ERROR_SECURITY
             && probe().is_err_and(|error| error.code_below_ta() == Some(code))
 }
 
-fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>, helper: Helper) -> Error {
+fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>) -> Error {
     let known = Ta::ALL.iter().find(|ta| ta.uuid_bits() == uuid);
     let ta = known.map_or_else(
         || format!("the TA {uuid:032x}"),
@@ -176,7 +162,7 @@ fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>, helper:
             ErrorKind::TaMissing,
             format!("{ta} is missing; install it in /lib/optee_armtz"),
         ),
-        Some(code) if store_is_damaged(code, context, helper) => error.explained(
+        Some(code) if store_is_damaged(code, context) => error.explained(
             ErrorKind::Refused(Fault::StoreDamaged),
             format!("OP-TEE cannot load {ta}: {}", Fault::StoreDamaged),
         ),

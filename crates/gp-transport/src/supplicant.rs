@@ -1,53 +1,83 @@
 //! Finds out whether tee-supplicant is running, for the calls that need it.
 //!
-//! Without it the driver does not fail a call that loads a TA or touches storage: it waits for
-//! ever, and no signal short of a fatal one ends the wait.
+//! Without it the driver does not fail a call that loads a TA or touches storage: the call waits
+//! until one starts, and keeps its TA from everybody else meanwhile.
+//!
+//! Teasel's supplicant shows itself by a lock on the TEE device. That takes one system call to see,
+//! and stays while the supplicant is paused or busy, and where its process is hidden.
 
 use std::os::unix::fs::MetadataExt;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use crate::sys::fork::{self, Process};
-use crate::sys::{Context, Helper, RawSession, Watched};
-use crate::{Error, ErrorKind, Login, Param, Result};
+use crate::sys::{Context, Device};
+use crate::{Error, ErrorKind, Result, Tee};
 
 /// Long enough for a service manager to restart the supplicant.
-const PATIENCE: Duration = Duration::from_secs(2);
-/// How many supplicants a call is offered to.
+const RESTART_WAIT: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// How many supplicants in a row a repeatable call is offered to.
 const TRIES: usize = 3;
-/// How long a probe's answer stands, where the supplicant's process cannot be seen.
-const PROBE_LIFE: Duration = Duration::from_secs(1);
-/// No TA has this UUID, so OP-TEE asks the supplicant for one and is told so at once.
-const ABSENT_TA: u128 = 0x7ea5e100_0000_4000_8000_000000000000;
 
-#[derive(Default)]
-pub(crate) struct Supplicant(Mutex<Sighting>);
-
-#[derive(Default)]
-enum Sighting {
-    #[default]
-    None,
-    Running(Watched),
-    Answered(Instant),
-    /// A probe that is still waiting. It occupies a secure thread, so there is never a second.
-    Asked(Process, mpsc::Receiver<bool>),
+/// Which tee-supplicant serves the TEE.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum Supplicant {
+    /// Teasel's own, which may be paused or busy.
+    Teasel,
+    /// Another one, with which ordinary accidents can destroy stored keys.
+    Other,
+    /// There is no telling, because the device node is a copy, as in some containers.
+    Unknown,
+    /// The backend needs none.
+    NotNeeded,
 }
 
-impl Supplicant {
-    /// Makes `call` while the supplicant is running and, if it is `repeatable`, again when the
+impl Tee {
+    /// Looks for tee-supplicant, without calling the TEE. It is an error if none is running.
+    pub fn supplicant(&self) -> Result<Supplicant> {
+        let context = self.backend_handle().context()?;
+        let Some(device) = &context.device else {
+            return Ok(Supplicant::NotNeeded);
+        };
+        let search = &self.backend_handle().supplicant;
+        // Ours has no lock yet while it starts, so `Other` needs the whole wait.
+        let settled = poll(|| search.look(device).filter(|&it| it != Supplicant::Other));
+        (settled.or_else(|| search.look(device))).ok_or_else(not_running)
+    }
+}
+
+/// What earlier searches found, so that only the first is slow.
+#[derive(Default)]
+pub(crate) struct Search {
+    node_is_a_copy: AtomicBool,
+    /// The process of a supplicant that holds no lock, or zero.
+    other: AtomicU32,
+}
+
+impl Search {
+    /// Makes `call` once a supplicant is running and, if it is `repeatable`, again when the
     /// supplicant ends under it.
-    pub fn attend<T>(
+    pub fn with_supplicant<T>(
         &self,
-        context: &Arc<Context>,
+        context: &Context,
         repeatable: bool,
-        mut call: impl FnMut(Helper) -> Result<T>,
+        mut call: impl FnMut() -> Result<T>,
     ) -> Result<T> {
+        let Some(device) = &context.device else {
+            return call();
+        };
         for _ in 0..if repeatable { TRIES } else { 1 } {
-            let helper = Helper::relying_on(self.require(context)?);
-            match call(helper) {
+            let mut serving = device.supplicant_id();
+            if serving.is_none() {
+                poll(|| self.look(device)).ok_or_else(not_running)?;
+                serving = device.supplicant_id();
+            }
+            match call() {
                 // Whatever the error says, this is its cause.
-                Err(_) if helper.has_lost_supplicant() => {}
+                Err(_) if serving.is_some() && device.supplicant_id() != serving => {}
                 settled => return settled,
             }
         }
@@ -57,121 +87,60 @@ impl Supplicant {
         ))
     }
 
-    /// Its process, if that can be seen.
-    fn require(&self, context: &Arc<Context>) -> Result<Option<Watched>> {
-        if context.device.is_none() {
-            return Ok(None);
+    fn look(&self, device: &Device) -> Option<Supplicant> {
+        if device.supplicant_id().is_some() {
+            return Some(Supplicant::Teasel);
         }
-        let hold = fork::hold_off();
-        let mut sighting = hold.lock(&self.0);
-        let (answer, patience, wait) = match std::mem::take(&mut *sighting) {
-            Sighting::Running(process) if !process.has_ended() => {
-                *sighting = Sighting::Running(process);
-                return Ok(Some(process));
-            }
-            Sighting::Answered(at) if at.elapsed() < PROBE_LIFE => {
-                *sighting = Sighting::Answered(at);
-                return Ok(None);
-            }
-            Sighting::Answered(_) => (None, PATIENCE, Duration::ZERO),
-            Sighting::Asked(asker, answer) if asker == Process::current() => {
-                (Some(answer), PATIENCE / 20, Duration::ZERO)
-            }
-            // Stock OP-TEE deletes its store if the driver fails a call on behalf of a supplicant
-            // that has ended, so no probe is sent into a restart.
-            _ if sees_every_process() => (None, PATIENCE / 2, PATIENCE / 2),
-            _ => (None, PATIENCE, Duration::ZERO),
-        };
-        if let Some(process) = wait_for_process(wait) {
-            *sighting = Sighting::Running(process);
-            return Ok(Some(process));
+        if self.node_is_a_copy.load(Relaxed) || !is_the_kernels_node(&device.path) {
+            self.node_is_a_copy.store(true, Relaxed);
+            return Some(Supplicant::Unknown);
         }
-        // A container or `hidepid` hides the process, so only a call can tell.
-        let answer = answer.map_or_else(|| probe(context), Ok)?;
-        match answer.recv_timeout(patience) {
-            Ok(true) => {
-                let process = find_process();
-                *sighting = process.map_or(Sighting::Answered(Instant::now()), Sighting::Running);
-                return Ok(process);
-            }
-            Err(mpsc::RecvTimeoutError::Timeout) => {
-                *sighting = Sighting::Asked(Process::current(), answer);
-            }
-            Ok(false) | Err(mpsc::RecvTimeoutError::Disconnected) => {}
+        if !is_a_supplicant(self.other.load(Relaxed)) {
+            let entries = fs::read_dir("/proc").ok()?;
+            let mut pids = entries.filter_map(|it| it.ok()?.file_name().to_str()?.parse().ok());
+            let pid = pids.find(|&pid| is_a_supplicant(pid))?;
+            self.other.store(pid, Relaxed);
         }
-        Err(Error::new(
-            ErrorKind::NoSupplicant,
-            "tee-supplicant is not running; start it, as OP-TEE needs it to load TAs and reach storage",
-        ))
+        Some(Supplicant::Other)
     }
 }
 
-fn sees_every_process() -> bool {
-    fs::read("/proc/2/comm").is_ok_and(|name| name == b"kthreadd\n")
+fn not_running() -> Error {
+    Error::new(
+        ErrorKind::NoSupplicant,
+        "Teasel's tee-supplicant is not running; start it, as OP-TEE needs it to load TAs and reach storage",
+    )
 }
 
-fn wait_for_process(wait: Duration) -> Option<Watched> {
+fn poll<T>(look: impl Fn() -> Option<T>) -> Option<T> {
     let start = Instant::now();
     loop {
-        match find_process() {
-            None if start.elapsed() < wait => thread::sleep(PATIENCE / 20),
+        match look() {
+            None if start.elapsed() < RESTART_WAIT => thread::sleep(POLL_INTERVAL),
             settled => return settled,
         }
     }
 }
 
-fn find_process() -> Option<Watched> {
-    let own = std::process::id() as i32;
-    let mut pids: Vec<i32> = fs::read_dir("/proc")
-        .ok()?
-        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
-        .filter(|&pid| pid != own)
-        .collect();
-    // Kernel threads have the lowest numbers and usually outnumber everything else.
-    pids.reverse();
-    (pids.into_iter())
-        .find_map(|pid| Watched::if_named(pid, "tee-supplicant").filter(|_| may_serve(pid)))
-}
-
-/// Anyone can give a process that name, and could break off our calls by ending it.
-fn may_serve(pid: i32) -> bool {
-    let Ok(device) = fs::metadata("/dev/teepriv0") else {
-        return true;
+/// A lock is on one inode. Every mount of devtmpfs has the same one, and `mknod` makes another.
+fn is_the_kernels_node(path: &str) -> bool {
+    let (Ok(node), Ok(mounts)) = (fs::metadata(path), fs::read("/proc/self/mountinfo")) else {
+        return false;
     };
-    fs::read_to_string(format!("/proc/{pid}/status"))
-        .is_ok_and(|status| may_write(&status, device.uid(), device.gid(), device.mode()))
+    let number = format!("{}:{}", libc::major(node.dev()), libc::minor(node.dev()));
+    is_devtmpfs(&String::from_utf8_lossy(&mounts), &number)
 }
 
-/// Whether the process with this `status` may write to a file with this owner, group and mode.
-fn may_write(status: &str, uid: u32, gid: u32, mode: u32) -> bool {
-    let lists = |field: &str, id: u32| {
-        let ids = status.lines().find_map(|line| line.strip_prefix(field));
-        ids.is_some_and(|ids| ids.split_whitespace().any(|word| word.parse() == Ok(id)))
-    };
-    lists("Uid:", 0)
-        || lists("Uid:", uid)
-        || mode & 0o020 != 0 && (lists("Gid:", gid) || lists("Groups:", gid))
-        || mode & 0o002 != 0
+fn is_devtmpfs(mountinfo: &str, device_number: &str) -> bool {
+    (mountinfo.lines()).any(|mount| {
+        mount.split(' ').nth(2) == Some(device_number) && mount.contains(" - devtmpfs ")
+    })
 }
 
-/// Asks from a thread that we can leave waiting. It holds off no fork, as it takes no lock.
-fn probe(context: &Arc<Context>) -> Result<mpsc::Receiver<bool>> {
-    let (sender, receiver) = mpsc::channel();
-    let context = Arc::clone(context);
-    thread::Builder::new().spawn(move || {
-        let helper = Some(Helper::PROBE);
-        let opened = RawSession::open(
-            &context,
-            ABSENT_TA,
-            Login::Public,
-            &mut Param::none(),
-            helper,
-        );
-        let code = opened.err().and_then(|error| error.code_below_ta());
-        // The asker may have gone.
-        let _ = sender.send(code != Some(optee_teec_sys::TEEC_ERROR_COMMUNICATION));
-    })?;
-    Ok(receiver)
+fn is_a_supplicant(pid: u32) -> bool {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    let state = stat.split_once(" (tee-supplicant) ");
+    state.is_some_and(|(_, state)| !state.starts_with(['Z', 'X']))
 }
 
 #[cfg(test)]
@@ -179,14 +148,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_user_of_the_private_device_can_be_the_supplicant() {
-        let user = "Name:\ttee-supplicant\nUid:\t7\t7\t7\t7\nGid:\t8\t8\t8\t8\nGroups:\t9 10 \n";
-        assert!(may_write(&user.replace('7', "0"), 1, 1, 0o600));
-        for (uid, gid, mode) in [(7, 0, 0o600), (0, 8, 0o660), (0, 10, 0o660), (0, 0, 0o666)] {
-            assert!(may_write(user, uid, gid, mode));
-        }
-        for (uid, gid, mode) in [(0, 0, 0o660), (0, 10, 0o600), (8, 7, 0o660)] {
-            assert!(!may_write(user, uid, gid, mode));
-        }
+    fn a_node_that_is_mounted_into_a_container_is_the_kernels_and_a_copy_is_not() {
+        let mountinfo = "\
+            412 410 0:58 / /dev rw,nosuid - tmpfs tmpfs rw,mode=755\n\
+            420 412 0:5 /tee0 /dev/tee0 rw,nosuid master:2 - devtmpfs udev rw,mode=755\n";
+        assert!(is_devtmpfs(mountinfo, "0:5"));
+        assert!(!is_devtmpfs(mountinfo, "0:58"));
     }
 }

@@ -69,6 +69,21 @@ case_doctor_finds_no_supplicant() { # engine board
     found supplicant failed 'start tee-supplicant'
 }
 
+case_doctor_stops_at_another_supplicant() { # engine board
+    supplicant stop
+    afterwards supplicant start
+    # To a client, any other is a process of that name that does not lock the device.
+    cp /usr/bin/sleep tee-supplicant
+    ./tee-supplicant 600 &
+    local other=$! status=0
+    (examine 1) || status=$?
+    kill "$other"
+    wait "$other" || true
+    ((status == 0))
+    found supplicant failed "not Teasel's"
+    found storage-keys skipped ''
+}
+
 case_doctor_finds_missing_and_changed_tas() { # engine board
     local ta
     # Bytes 52 onwards are the signature. The keys and vault TAs may be loaded already.

@@ -94,8 +94,7 @@ pub const SOAK: Table = &[
     ("power-cuts", System, "system --nocapture power_cuts"),
     ("memory", Task(&[BOARD]), "soak-memory"),
     ("kills-tuned", Conformance(Tuned), "-- kills::"),
-    // Without keep-store.patch, killing a helper too can lose stored objects.
-    ("kills-stock", Conformance(Stock), "-- kills:: --skip a_helper_too"),
+    ("kills-stock", Conformance(Stock), "-- kills::"),
     ("valgrind-engine", Suite(None), "--valgrind --once --frontend engine"),
     ("valgrind-provider", Suite(None), "--valgrind --once --frontend provider"),
     ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),
@@ -107,7 +106,7 @@ pub const SOAK: Table = &[
 /// Debian's firmware is as slow as our stock one.
 #[rustfmt::skip]
 pub const ARM64: Table = &[
-    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting --skip a_helper_too"),
+    ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting"),
     ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
     ("cores-arm64", Conformance(Stock), "--board qemu-arm64 -- threads rewriting"),
 ];

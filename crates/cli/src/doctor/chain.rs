@@ -6,7 +6,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
 use gp_transport::descriptor::RELEASE;
-use gp_transport::{BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Ta, Tee, limits};
+use gp_transport::{
+    BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Supplicant, Ta, Tee, limits,
+};
 
 use super::report::{Finding, Report};
 use super::storage;
@@ -45,7 +47,12 @@ pub fn walk(report: &mut Report) -> Option<Backend> {
         report.skip(&LATER);
         return None;
     };
-    let backend = load_tas(report, tee, &info)?;
+    // With another supplicant, even loading a TA can make OP-TEE discard its store.
+    if !report.add("supplicant", supplicant(&tee)) {
+        report.skip(&LATER[1..]);
+        return None;
+    }
+    let backend = load_tas(report, tee);
     match backend.has(Ta::Digest) {
         true => _ = report.add("shared-memory", shared_memory(&backend.tee, &info)),
         false => report.skip(&["shared-memory"]),
@@ -125,37 +132,39 @@ fn check_device(report: &mut Report, device: &Path) -> bool {
     report.add("permissions", finding)
 }
 
-fn load_tas(report: &mut Report, tee: Tee, info: &BackendInfo) -> Option<Backend> {
-    let mut statuses = Vec::new();
-    for &ta in Ta::ALL {
-        match tee.status(ta) {
-            Err(error) if error.kind() == ErrorKind::NoSupplicant => {
-                let fix = "start tee-supplicant as root, and have your init keep it running";
-                report.add("supplicant", Finding::failed(error, fix));
-                report.skip(&LATER[1..]);
-                return None;
-            }
-            status => statuses.push((ta, status)),
-        }
+fn supplicant(tee: &Tee) -> Finding {
+    match tee.supplicant() {
+        Ok(Supplicant::Teasel) => Finding::ok("Teasel's tee-supplicant is running"),
+        Ok(Supplicant::NotNeeded) => Finding::skipped("this backend needs none"),
+        Ok(Supplicant::Other) => Finding::failed(
+            "the tee-supplicant that is running is not Teasel's, and can lose stored keys",
+            "install Teasel's tee-supplicant and restart the service, or reboot",
+        ),
+        Ok(_) => Finding::warning(
+            "tee-supplicant cannot be seen through this copy of the device node",
+            "run doctor on the host too, or bind-mount the host's node",
+        ),
+        Err(error) => Finding::failed(
+            error,
+            "start tee-supplicant as root, and have your init keep it running",
+        ),
     }
-    let supplicant = match info.device {
-        Some(_) => Finding::ok("tee-supplicant is running"),
-        None => Finding::skipped("this backend needs none"),
-    };
-    report.add("supplicant", supplicant);
+}
 
+fn load_tas(report: &mut Report, tee: Tee) -> Backend {
     let mut backend = Backend {
         tee,
         software: false,
         working: Vec::new(),
     };
-    for (ta, status) in statuses {
+    for &ta in Ta::ALL {
+        let status = backend.tee.status(ta);
         backend.software |= status.as_ref().is_ok_and(|status| status.software);
         if report.add(format!("ta-{}", ta.name()), ta_finding(ta, status)) {
             backend.working.push(ta);
         }
     }
-    Some(backend)
+    backend
 }
 
 fn ta_finding(ta: Ta, status: Result<Status, Error>) -> Finding {

@@ -18,6 +18,12 @@ pub(super) fn unlock(fd: c_int, byte: usize) {
     let _ = control(fd, libc::F_OFD_SETLK, libc::F_UNLCK, byte);
 }
 
+/// The length of the write lock that another open file holds from `byte` on.
+pub(super) fn length_at(fd: c_int, byte: usize) -> Option<u64> {
+    let lock = control(fd, libc::F_OFD_GETLK, libc::F_RDLCK, byte).ok()?;
+    (c_int::from(lock.l_type) == libc::F_WRLCK).then_some(lock.l_len as u64)
+}
+
 fn control(fd: c_int, command: c_int, kind: c_int, byte: usize) -> io::Result<libc::flock> {
     // SAFETY: the structure holds only integers.
     let mut lock: libc::flock = unsafe { mem::zeroed() };

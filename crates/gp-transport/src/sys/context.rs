@@ -10,8 +10,11 @@ use super::fork::{self, Process};
 use super::held_fd::HeldFd;
 use super::holders::Holders;
 use super::operation::{self, Placements};
-use super::{Helper, Library, Opaque, byte_lock};
+use super::{Library, Opaque, byte_lock};
 use crate::{Error, Login, Param, Result};
+
+/// Teasel's tee-supplicant locks the device from this byte on, for as many bytes as its process id.
+const SUPPLICANT_BYTE: usize = 0x10000;
 
 /// A connection to the TEE. It outlives `fork`; its sessions and memory do not.
 pub(crate) struct Context {
@@ -37,6 +40,11 @@ pub(crate) struct RawSession {
 }
 
 impl Device {
+    /// Tells one run of Teasel's tee-supplicant from the next. `None` if none is seen to run.
+    pub fn supplicant_id(&self) -> Option<u64> {
+        byte_lock::length_at(self.fd(), SUPPLICANT_BYTE)
+    }
+
     pub(super) fn fd(&self) -> c_int {
         self.fd.number()
     }
@@ -74,16 +82,6 @@ impl Context {
     /// Whether the TEE can reach ordinary pages, rather than only a small fixed pool.
     pub fn has_dynamic_memory(&self) -> bool {
         self.device.as_ref().is_none_or(|dev| dev.dynamic_memory)
-    }
-
-    /// Makes a call to the library: by `helper`, if there is one and the library is libteec.
-    fn call(&self, helper: Option<Helper>, mut call: impl FnMut() -> u32) -> u32 {
-        match helper.zip(self.device.as_ref()) {
-            Some((helper, device)) => {
-                (helper.run(device.fd(), call)).unwrap_or(gp::TEEC_ERROR_COMMUNICATION)
-            }
-            None => call(),
-        }
     }
 
     pub(super) fn holders(&self) -> Option<&Holders> {
@@ -125,7 +123,6 @@ impl RawSession {
         uuid: u128,
         login: Login,
         params: &mut [Param<'_>; 4],
-        helper: Option<Helper>,
     ) -> Result<RawSession> {
         let uuid = gp::TEEC_UUID {
             timeLow: (uuid >> 96) as u32,
@@ -147,9 +144,7 @@ impl RawSession {
         let (open, ctx) = (context.library.open_session, context.raw.as_ptr());
         operation::run("TEEC_OpenSession", params, &[None; 4], |op, origin| {
             // SAFETY: every pointer is valid for the call; the context and session never move.
-            context.call(helper, || unsafe {
-                open(ctx, raw.as_ptr(), &uuid, method, data, op, origin)
-            })
+            unsafe { open(ctx, raw.as_ptr(), &uuid, method, data, op, origin) }
         })?;
         // SAFETY: only libteec has holders, and it has filled the structure.
         let id = || unsafe { (*raw.as_ptr()).imp.session_id };
@@ -172,13 +167,11 @@ impl RawSession {
         command: u32,
         params: &mut [Param<'_>; 4],
         placements: &Placements,
-        helper: Option<Helper>,
     ) -> Result<()> {
         let invoke = self.context.library.invoke;
         operation::run("TEEC_InvokeCommand", params, placements, |op, origin| {
             // SAFETY: the session is open, and the other pointers are valid for the call.
-            let call = || unsafe { invoke(self.raw.as_ptr(), command, op, origin) };
-            self.context.call(helper, call)
+            unsafe { invoke(self.raw.as_ptr(), command, op, origin) }
         })
     }
 }

@@ -7,23 +7,18 @@ mod byte_lock;
 mod context;
 pub(crate) mod fork;
 mod held_fd;
-mod helper;
 mod holders;
 mod instance_lock;
 mod library;
 mod memory;
 mod operation;
 pub(crate) mod os;
-mod procfs;
-mod watchdog;
 
-pub(crate) use context::{Context, RawSession};
-pub(crate) use helper::Helper;
+pub(crate) use context::{Context, Device, RawSession};
 pub(crate) use instance_lock::InstanceLock;
 pub(crate) use library::Library;
 pub(crate) use memory::{Allocation, Memory, Span};
 pub(crate) use operation::{Placement, Placements};
-pub(crate) use procfs::Watched;
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;

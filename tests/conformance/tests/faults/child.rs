@@ -26,16 +26,15 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// The other processes whose command has this name.
+/// The processes whose line in `/proc/PID/stat` passes `test`.
 #[cfg(feature = "board")]
-pub fn processes_named(name: &str) -> Vec<libc::pid_t> {
+pub fn processes(test: impl Fn(&str) -> bool) -> Vec<libc::pid_t> {
     let entries = std::fs::read_dir("/proc").unwrap().flatten();
-    let pid_if_named = |entry: std::fs::DirEntry| {
-        let pid: u32 = entry.file_name().to_str()?.parse().ok()?;
-        let command = std::fs::read_to_string(entry.path().join("comm")).ok()?;
-        (command.trim_end() == name && pid != std::process::id()).then_some(pid as libc::pid_t)
+    let pid_if_passing = |entry: std::fs::DirEntry| {
+        let pid = entry.file_name().to_str()?.parse().ok()?;
+        test(&std::fs::read_to_string(entry.path().join("stat")).ok()?).then_some(pid)
     };
-    entries.filter_map(pid_if_named).collect()
+    entries.filter_map(pid_if_passing).collect()
 }
 
 /// Drops root's privileges for good. The primary group has the user's number.
@@ -64,7 +63,7 @@ impl Child {
         unsafe { libc::_exit(failed.into()) }
     }
 
-    /// Waits until it cannot be interrupted: its helper, or itself, waits for tee-supplicant.
+    /// Waits until it sleeps in the driver, as it does while tee-supplicant serves it.
     #[cfg(feature = "board")]
     pub fn wait_until_served(&self) {
         let stat = format!("/proc/{}/stat", self.0.expect("it is running"));
@@ -73,6 +72,17 @@ impl Child {
             assert!(!stat.contains(") Z "), "the child ended by itself");
             stat.contains(") D ")
         });
+    }
+
+    /// How many processes it has started.
+    #[cfg(feature = "board")]
+    pub fn children(&self) -> usize {
+        let pid = self.0.expect("it is running").to_string();
+        let is_child = |stat: &str| {
+            let fields = stat.rsplit_once(") ").unwrap().1;
+            fields.split(' ').nth(1) == Some(&pid)
+        };
+        processes(is_child).len()
     }
 
     #[track_caller]

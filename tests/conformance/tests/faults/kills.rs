@@ -5,9 +5,9 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use gp_transport::{Digest, ErrorKind, Fault, Hash, KeyParts, Result, Rules, StoredKey, Ta, Tee};
-use teasel_conformance::{Data, MODES, Names, connect, core_heap_used, refusal, tee};
+use teasel_conformance::{Data, MODES, Names, connect, core_heap_used, refusal, scratch, tee};
 
-use crate::child::{Child, processes_named, wait_until};
+use crate::child::Child;
 use crate::supplicant::{Stopped, supplicant};
 use crate::{HMAC_KEY, LONG, check_all, check_digest, check_hmac, hmac_key, turn};
 
@@ -51,18 +51,9 @@ fn kills() -> usize {
 
 #[derive(Clone, Copy, PartialEq)]
 enum Victim {
+    /// With every process that it has started, as when a container stops.
     Client,
-    /// As when a container stops, or memory runs out.
-    ClientAndHelper,
     Supplicant,
-}
-
-/// Children of this thread, and their helpers.
-fn relatives() -> Vec<i32> {
-    let own_name = fs::read_to_string("/proc/thread-self/comm").unwrap();
-    [own_name.trim_end(), "teasel-helper"]
-        .map(processes_named)
-        .concat()
 }
 
 /// Has a child do `step` for 1, 2, 3 and so on, and kills the victim at a seeded moment when the
@@ -70,8 +61,9 @@ fn relatives() -> Vec<i32> {
 fn kill_while_served(victim: Victim, data: &mut Data, step: impl Fn(u8) -> Result<()>) -> u8 {
     let (mut acknowledged, mut acknowledge) = io::pipe().unwrap();
     let server = supplicant();
+    let stop = &scratch().join("stop");
     let child = Child::fork(move || {
-        for number in 1..=u8::MAX {
+        for number in (1..u8::MAX).take_while(|_| !stop.exists()) {
             if let Err(error) = step(number) {
                 return assert_eq!(error.kind(), ErrorKind::NoSupplicant, "{error}");
             }
@@ -81,24 +73,19 @@ fn kill_while_served(victim: Victim, data: &mut Data, step: impl Fn(u8) -> Resul
     thread::sleep(Duration::from_millis(2 * u64::from(data.bytes(1)[0])));
     child.wait_until_served();
     match victim {
-        Victim::Client => drop(child),
-        Victim::ClientAndHelper => {
-            for pid in relatives() {
-                // SAFETY: it takes no pointers.
-                unsafe { libc::kill(pid, libc::SIGKILL) };
-            }
+        Victim::Client => {
+            // The whole tree is this one process, so nothing is left to finish the call.
+            assert_eq!(child.children(), 0);
             drop(child);
+            assert_eq!(supplicant(), server, "the supplicant exited");
         }
         Victim::Supplicant => {
-            let _stopped = Stopped::by(libc::SIGKILL);
+            drop(Stopped::by(libc::SIGKILL));
+            fs::write(stop, "").unwrap();
             child.join();
+            fs::remove_file(stop).unwrap();
         }
     }
-    wait_until("the helper ends", || relatives().is_empty());
-    assert!(
-        victim != Victim::Client || supplicant() == server,
-        "the supplicant exited"
-    );
     let mut numbers = Vec::new();
     acknowledged.read_to_end(&mut numbers).unwrap();
     numbers.pop().unwrap_or(0)
@@ -207,14 +194,4 @@ fn the_supplicant_while_a_ta_is_loading() {
 #[test]
 fn the_supplicant_while_the_store_is_changing() {
     kill_during_changes(Victim::Supplicant);
-}
-
-#[test]
-fn a_helper_too_whose_ta_is_loading() {
-    kill_during_loads(Victim::ClientAndHelper);
-}
-
-#[test]
-fn a_helper_too_that_is_changing_the_store() {
-    kill_during_changes(Victim::ClientAndHelper);
 }

@@ -1,13 +1,35 @@
-//! tee-supplicant going away and coming back.
+//! tee-supplicant going away, pausing and coming back, and how clients find it.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
+use std::os::fd::FromRawFd;
+use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
-use gp_transport::{ErrorKind, Rules};
+use gp_transport::{ErrorKind, Rules, Supplicant, Ta};
 use teasel_conformance::{Data, Names, failure, tee};
 
-use crate::child::{in_child, processes_named, wait_until};
+use crate::child::{Child, become_user, in_child, processes, wait_until};
 use crate::{check_all, check_digest, check_hmac, hmac_key, turn};
+
+/// Runs a script at once, and another when dropped.
+struct Until(String);
+
+fn run_until_dropped(script: &str, undo: &str) -> Until {
+    run(script);
+    Until(undo.into())
+}
+
+impl Drop for Until {
+    fn drop(&mut self) {
+        run(&self.0);
+    }
+}
+
+fn run(script: &str) {
+    let status = Command::new("sh").args(["-ec", script]).status();
+    assert!(status.unwrap().success(), "{script}");
+}
 
 /// The supplicant is absent while this lives.
 pub struct Stopped;
@@ -26,9 +48,9 @@ impl Stopped {
 
 impl Drop for Stopped {
     fn drop(&mut self) {
-        let started = Command::new("board-supplicant").status();
-        assert!(started.unwrap().success());
-        supplicant();
+        run("board-supplicant");
+        let is_ready = || tee().supplicant().is_ok_and(|it| it == Supplicant::Teasel);
+        wait_until("the supplicant is ready", is_ready);
     }
 }
 
@@ -36,7 +58,7 @@ impl Drop for Stopped {
 pub fn supplicant() -> i32 {
     let mut found = None;
     wait_until("the supplicant runs", || {
-        found = processes_named("tee-supplicant").pop();
+        found = processes(|stat| stat.contains(" (tee-supplicant) ")).pop();
         found.is_some()
     });
     found.unwrap()
@@ -57,7 +79,7 @@ fn after_a_restart_the_next_operation_works_and_nothing_is_lost() {
             assert_eq!(*tee.get_secret(secret).unwrap(), secret.as_bytes());
         }
     }
-    for ta in [gp_transport::Ta::Keys, gp_transport::Ta::Vault] {
+    for ta in [Ta::Keys, Ta::Vault] {
         let report = tee.check_store(ta).unwrap();
         assert!(report.entries >= 3 && report.damaged == 0, "{report:?}");
     }
@@ -68,7 +90,9 @@ fn while_it_is_absent_calls_fail_and_name_it_rather_than_hang() {
     let (_turn, tee) = (turn(), tee());
     let names = Names::new(&tee);
     let key = hmac_key(&names, &Rules::default());
+    check_hmac(&key).unwrap();
     let stopped = Stopped::by(libc::SIGKILL);
+    check_hmac(&key).expect("a cached key needs no supplicant");
     in_child(|| {
         let error = check_digest(&tee, b"text").unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NoSupplicant);
@@ -80,4 +104,59 @@ fn while_it_is_absent_calls_fail_and_name_it_rather_than_hang() {
     );
     drop(stopped);
     check_hmac(&tee.open_key(&key.info().name).unwrap()).unwrap();
+}
+
+/// This is what `wire::CACHE_ONLY` is for. Without it the call would wait inside the keys TA.
+#[test]
+fn while_it_is_absent_a_key_that_must_be_read_fails_rather_than_hangs() {
+    let (_turn, tee) = (turn(), tee());
+    let names = Names::new(&tee);
+    let key = hmac_key(&names, &Rules::default());
+    check_hmac(&key).unwrap();
+    // It empties the TA's cache.
+    tee.check_store(Ta::Keys).unwrap();
+    let stopped = Stopped::by(libc::SIGTERM);
+    assert_eq!(failure(check_hmac(&key)), ErrorKind::NoSupplicant);
+    drop(stopped);
+    check_hmac(&key).unwrap();
+}
+
+#[test]
+fn while_it_is_paused_calls_wait_even_where_its_process_is_hidden() {
+    let (_turn, root) = (turn(), tee());
+    let names = Names::new(&root);
+    let (name, pid) = (names.secret(), supplicant());
+    let _hidden = run_until_dropped(
+        "busybox mount -o remount,hidepid=2 /proc",
+        "busybox mount -o remount,hidepid=0 /proc",
+    );
+    let paused = run_until_dropped(&format!("kill -STOP {pid}"), &format!("kill -CONT {pid}"));
+    let writer = Child::fork(|| {
+        become_user(2001, &[fs::metadata("/dev/tee0").unwrap().gid()]);
+        assert!(!fs::exists(format!("/proc/{pid}")).unwrap());
+        assert_eq!(tee().supplicant().unwrap(), Supplicant::Teasel);
+        tee().put_secret(&name, b"value", None).unwrap();
+    });
+    writer.wait_until_served();
+    drop(paused);
+    writer.join();
+    assert_eq!(*root.get_secret(&name).unwrap(), b"value");
+}
+
+#[test]
+fn a_new_client_finds_it_without_listing_processes() {
+    let _turn = turn();
+    // SAFETY: the path is a C string, and the new descriptor is ours alone.
+    let mut opens = unsafe {
+        let fd = libc::inotify_init1(libc::IN_NONBLOCK);
+        assert!(libc::inotify_add_watch(fd, c"/proc".as_ptr(), libc::IN_OPEN) >= 0);
+        File::from_raw_fd(fd)
+    };
+    let mut was_opened = || opens.read(&mut [0; 1024]).is_ok();
+    let tee = tee();
+    let names = Names::new(&tee);
+    check_all(&hmac_key(&names, &Rules::default()), &mut Data::new(161));
+    assert!(!was_opened());
+    supplicant();
+    assert!(was_opened(), "the watch sees nothing");
 }

@@ -231,7 +231,7 @@ fn children_that_share_a_context_leave_no_sessions_to_pile_up() {
 }
 
 #[test]
-fn a_user_who_may_start_no_process_does_without_a_helper() {
+fn a_user_who_may_start_no_process_or_thread_can_store_and_use_a_key() {
     let _turn = turn();
     ALICE.runs(|tee| {
         let none = libc::rlimit {
