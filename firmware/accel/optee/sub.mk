@@ -1,4 +1,4 @@
-srcs-y += arithmetic.c
+srcs-y += arithmetic.c properties.c
 srcs-$(CFG_CRYPTO_RSA) += rsa.c
 srcs-$(CFG_CRYPTO_ECC) += ecc.c
 srcs-$(_CFG_CORE_LTC_EC25519) += curve25519.c

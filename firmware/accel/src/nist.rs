@@ -5,6 +5,7 @@
 //! compiles to four times the instructions on a 32-bit core. Numbers are big-endian and as wide
 //! as the field.
 
+mod nonce;
 mod point;
 
 use core::marker::PhantomData;
@@ -29,7 +30,7 @@ const MAX_DRAWS: usize = 8;
 pub trait Curve {
     /// Draws a private key and computes its public point.
     fn generate(&self, private: &mut [u8], public: &mut [u8], random: Random) -> Result<()>;
-    /// Signs a digest of any length, with a random nonce.
+    /// Signs a digest of any length, with a nonce that depends on it, the key and `random`.
     fn sign(&self, private: &[u8], digest: &[u8], pair: &mut [u8], random: Random) -> Result<()>;
     /// Checks that a point is on the curve.
     fn validate(&self, public: &[u8]) -> Result<()>;
@@ -164,7 +165,10 @@ impl<C: PrimeCurveParams, const N: usize, const ROWS: usize> Curve for Comb<C, N
 
     fn sign(&self, private: &[u8], digest: &[u8], pair: &mut [u8], random: Random) -> Result<()> {
         let d = nonzero_scalar::<C>(private).ok_or(Error::Unsupported)?;
-        let (k, blind) = (random_scalar::<C>(random)?, random_scalar::<C>(random)?);
+        let k = random_scalar::<C>(&mut |drawn| {
+            random(drawn).map(|()| nonce::hedge(drawn, private, digest))
+        })?;
+        let blind = random_scalar::<C>(random)?;
         let r = Scalar::<C>::reduce(&Self::affine(&self.times_generator(&k))?.x());
         // s = (z + r d) / k, with both halves of the fraction blinded.
         let inverse = (k * blind).invert().into_option().ok_or(Error::Fault)?;

@@ -146,6 +146,28 @@ fn signatures_pass_both_ways_for_digests_of_any_length() {
 }
 
 #[test]
+fn a_nonce_depends_on_the_generator_the_key_and_the_digest() {
+    on_each_curve(|case| {
+        let r = |stuck_at: u8, d: u32, digest: u8| {
+            let (private, mut pair) = (bytes(&small(d), case.width), vec![0; 2 * case.width]);
+            let mut stuck = |drawn: &mut [u8]| {
+                drawn.fill(stuck_at);
+                Ok(())
+            };
+            let signed = case
+                .curve
+                .sign(&private, &[digest; 32], &mut pair, &mut stuck);
+            assert_eq!(signed, Ok(()));
+            pair[..case.width].to_vec()
+        };
+        assert_eq!(r(1, 1, 1), r(1, 1, 1));
+        for other in [r(2, 1, 1), r(1, 2, 1), r(1, 1, 2)] {
+            assert_ne!(other, r(1, 1, 1));
+        }
+    });
+}
+
+#[test]
 fn degenerate_signatures_are_rejected() {
     on_each_curve(|case| {
         let public = case.pair(&case.public(&small(1)));

@@ -88,6 +88,7 @@ impl Core {
         let mut fixes = self.fixes.clone();
         if self.firmware == Firmware::Tuned {
             fixes.extend(KEEP_STORE);
+            fixes.push("long-gcm.patch");
             changes = tuned::tuning()?;
             changes.options.extend(options("resources.conf")?);
         }
