@@ -97,6 +97,7 @@ impl Cause {
             Exists | AlreadyPinned => Cause::Exists,
             Denied | UseDenied | BadDestination => Cause::Denied,
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
+            LooksLikeBlob | GcmTooLong => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
             Version => Cause::Unavailable,
             Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion => Cause::Storage,

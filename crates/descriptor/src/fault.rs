@@ -87,6 +87,10 @@ faults! {
     32 Internal GENERIC "the TEE's cryptography failed unexpectedly",
     33 TooSmallToOnlySign BAD_PARAMETERS "an RSA key that may sign and lacks decrypt-pkcs1 needs 2048 bits; a smaller one could be made to decrypt",
     34 NotCached STORAGE_NOT_AVAILABLE "the request needs secure storage, and was to be served from memory",
+    35 NeedsCaam NOT_SUPPORTED "the CAAM's drivers generated this key and only they can use it; it needs firmware built with --crypto caam",
+    36 LooksLikeBlob BAD_PARAMETERS "a private number of the key starts with FB BF AF CA, which the CAAM's drivers mistake for a blob; use another key",
+    37 GcmTooLong EXCESS_DATA "the GCM message is too long for this firmware; OP-TEE's own code takes less than 512 MiB, and the CAAM's drivers less than 65,280 bytes of associated data",
+    38 GcmCounter NOT_SUPPORTED "this firmware's GCM goes wrong where the counter of this nonce wraps; use a nonce of 12 bytes, or newer firmware",
 }
 
 impl fmt::Display for Fault {

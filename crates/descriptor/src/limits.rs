@@ -24,6 +24,12 @@ pub const ED25519_MESSAGE_LEN: usize = 32 * 1024;
 pub const HMAC_KEY_LEN: usize = 1024;
 /// Longest GCM nonce.
 pub const GCM_NONCE_LEN: usize = 1024;
+/// Most data in a GCM message on tuned firmware, as in the standard, and most associated data.
+pub const GCM_LEN: u64 = (1 << 36) - 32;
+/// The same on any other firmware, which may count the bits of each in 32 bits.
+pub const STOCK_GCM_LEN: u64 = (1 << 29) - 1;
+/// Most associated data in a GCM message where the CAAM's driver does the work.
+pub const CAAM_AAD_LEN: usize = 0xfeff;
 /// Most associated data in one request; more goes in further steps of a stream.
 pub const AAD_LEN: usize = 4096;
 /// Most random bytes in one reply.

@@ -23,7 +23,7 @@ pub fn of(kind: ErrorKind) -> c_int {
 
 /// Every reason with its words. Reason 0 names the library.
 pub fn texts() -> impl Iterator<Item = (c_int, &'static str)> {
-    let faults = (1..).map_while(Fault::from_number);
+    let faults = (1..100).filter_map(Fault::from_number);
     [(0, "teasel"), (INTERNAL, "internal error in Teasel")]
         .into_iter()
         .chain((FIRST..).zip(REASONS.map(|(_, text)| text)))

@@ -9,6 +9,7 @@
 
 #[expect(unsafe_code, reason = "the C boundary")]
 mod ffi;
+mod firmware;
 #[expect(unsafe_code, reason = "an allocator")]
 mod heap;
 mod login;
@@ -16,5 +17,6 @@ mod platform;
 mod store;
 mod tee;
 
+pub use firmware::Firmware;
 pub use login::Login;
 pub use tee::{Failure, Session, SoftTee};

@@ -10,11 +10,12 @@ use teasel_ta_logic::{CipherTa, DigestTa, Entry, KeysTa, Param, SessionId, Vault
 
 use crate::platform::Software;
 use crate::store::Store;
-use crate::{Login, heap};
+use crate::{Firmware, Login, heap};
 
 /// A TEE in software.
 pub struct SoftTee {
     directory: Option<PathBuf>,
+    firmware: Firmware,
     kept_alive: Mutex<HashMap<Ta, Arc<Instance>>>,
 }
 
@@ -47,8 +48,15 @@ impl SoftTee {
     pub fn in_memory() -> SoftTee {
         SoftTee {
             directory: None,
+            firmware: Firmware::default(),
             kept_alive: Mutex::default(),
         }
+    }
+
+    /// The same TEE, with the habits of `firmware`.
+    #[must_use]
+    pub fn imitating(self, firmware: Firmware) -> SoftTee {
+        SoftTee { firmware, ..self }
     }
 
     /// Opens a session, loading the TA if need be.
@@ -66,7 +74,7 @@ impl SoftTee {
 
     fn instance(&self, ta: Ta) -> Arc<Instance> {
         if !ta.is_single_instance() {
-            return Instance::load(ta, Store::in_memory());
+            return Instance::load(ta, Store::in_memory(), self.firmware);
         }
         let mut kept_alive = lock(&self.kept_alive);
         if let Some(instance) = kept_alive.get(&ta)
@@ -78,7 +86,7 @@ impl SoftTee {
             Some(directory) => Store::in_directory(directory, ta),
             None => Store::in_memory(),
         };
-        let instance = Instance::load(ta, store);
+        let instance = Instance::load(ta, store, self.firmware);
         kept_alive.insert(ta, Arc::clone(&instance));
         instance
     }
@@ -114,11 +122,11 @@ struct Running {
 }
 
 impl Instance {
-    fn load(ta: Ta, store: Store) -> Arc<Instance> {
+    fn load(ta: Ta, store: Store, firmware: Firmware) -> Arc<Instance> {
         let store = Arc::new(Mutex::new(store));
         let mut heap_held = 0;
         let entry = heap::charged_to(&mut heap_held, || {
-            create(ta, Software::new(Arc::clone(&store)))
+            create(ta, Software::new(Arc::clone(&store), firmware))
         });
         Arc::new(Instance {
             store,

@@ -11,6 +11,7 @@ extern crate alloc;
 pub mod platform;
 
 mod call;
+mod entropy;
 mod entry;
 mod hmac;
 mod instance;

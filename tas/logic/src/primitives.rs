@@ -78,7 +78,7 @@ impl Aead<'_> {
     fn start<P: Platform>(&self, platform: &P, direction: Direction) -> Result<P::Gcm> {
         let mut operation = platform.gcm(direction)?;
         operation.set_key(self.key)?;
-        operation.start(self.nonce, size_of::<Tag>())?;
+        operation.start(self.nonce, size_of::<Tag>(), Some(self.aad.len()))?;
         operation.aad(self.aad);
         Ok(operation)
     }

@@ -4,6 +4,7 @@ use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{Fault, Hash, Ownership};
 use zeroize::Zeroizing;
 
+use crate::entropy::{self, Source};
 use crate::platform::{Platform, Shared};
 use crate::primitives::hash;
 use crate::{Identity, Result, SessionId};
@@ -47,8 +48,8 @@ impl Session {
 
     /// Mixes this client's entropy in, so that it need not trust what earlier clients brought.
     pub fn seed(&mut self, platform: &impl Platform, await_reseed: bool) -> Result<()> {
-        if let Some(entropy) = &self.entropy {
-            platform.add_entropy(entropy)?;
+        if let Some(brought) = &self.entropy {
+            entropy::mix(platform, Source::Client, &**brought)?;
             self.entropy = None;
         }
         if await_reseed && !self.awaited_reseed {

@@ -20,6 +20,7 @@ mod asymmetric;
 mod entry;
 mod object;
 mod platform;
+mod properties;
 mod pseudo_ta;
 mod runtime;
 mod storage;

@@ -1,24 +1,28 @@
 //! OP-TEE as the logic's platform.
 
-use core::cell::Cell;
+use core::cell::{Cell, OnceCell};
 
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
-use teasel_ta_logic::platform::{Platform, Purpose, Shared};
+use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, Shared};
 use teasel_ta_logic::{OwnedKey, Result};
+use zeroize::Zeroizing;
 
 use crate::asymmetric::{self, LoadedKey};
 use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
-use crate::{address, pseudo_ta, runtime, sys};
+use crate::{address, properties, pseudo_ta, runtime, sys};
 
 const SPARE_CORE_HEAP_KIB: usize = 24;
+/// `UTEE_TIME_CAT_REE`.
+const LINUX_TIME: core::ffi::c_ulong = 2;
 
 #[derive(Default)]
 pub struct OpTee {
     /// Kept, because the core makes an RSA signature each time it is asked.
     measurement: Cell<Option<[u8; 32]>>,
+    guarantees: OnceCell<Guarantees>,
 }
 
 impl Platform for OpTee {
@@ -29,6 +33,10 @@ impl Platform for OpTee {
     type Gcm = Operation;
     type Asymmetric = LoadedKey;
     type Object = OpenObject;
+
+    fn guarantees(&self) -> Guarantees {
+        *self.guarantees.get_or_init(properties::guarantees)
+    }
 
     fn digest(&self, hash: Hash) -> Result<Operation> {
         Operation::digest(hash)
@@ -52,6 +60,21 @@ impl Platform for OpTee {
 
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey> {
         asymmetric::generate(key_type)
+    }
+
+    fn unique_secret(&self) -> Result<Zeroizing<[u8; 32]>> {
+        let mut secret = Zeroizing::new([0; 32]);
+        pseudo_ta::derive_unique_key(b"entropy", &mut *secret).map(|()| secret)
+    }
+
+    fn clock(&self) -> u64 {
+        let mut time = sys::TEE_Time {
+            seconds: 0,
+            millis: 0,
+        };
+        // SAFETY: the time is writable. On failure it stays zero, where libutee would panic.
+        unsafe { sys::_utee_get_time(LINUX_TIME, &mut time) };
+        u64::from(time.seconds) << 32 | u64::from(time.millis)
     }
 
     fn add_entropy(&self, seed: &[u8; ENTROPY_LEN]) -> Result<()> {

@@ -1,12 +1,13 @@
-//! Services of the core that are reached as pseudo-TAs: adding entropy, and measuring this TA.
+//! Services of the core that are reached as pseudo-TAs: entropy, this TA's key and its measurement.
 
 use teasel_descriptor::Fault;
 use teasel_ta_logic::{Result, zeroed};
 
-use crate::{address, header, outcome, sys};
+use crate::{address, header, outcome, properties, sys};
 
 const SYSTEM: u128 = 0x3a2f8978_5dc0_11e8_9c2d_fa7ae01bbebc;
 const ADD_RNG_ENTROPY: u32 = 0;
+const DERIVE_TA_UNIQUE_KEY: u32 = 1;
 /// Fortuna deals events of up to 32 bytes to its 32 pools in turn, and reseeds at the first read
 /// after pool 0 has gained 64 bytes. Two rounds do that, wherever the turn stands.
 const EVENTS_FOR_RESEED: usize = 2 * 32;
@@ -27,17 +28,14 @@ pub fn add_entropy(seed: &[u8]) -> Result<()> {
         .try_for_each(|_| system.invoke(ADD_RNG_ENTROPY, seed, None, Fault::NoEntropy))
 }
 
+/// Derives `key`, of 16 to 32 bytes, from the device key, this TA's UUID and `label`.
+pub fn derive_unique_key(label: &[u8], key: &mut [u8]) -> Result<()> {
+    let system = Session::open(SYSTEM, Fault::NoEntropy)?;
+    system.invoke(DERIVE_TA_UNIQUE_KEY, label, Some(key), Fault::NoEntropy)
+}
+
 pub fn await_reseed() {
-    let (name, mut level) = (c"gpd.tee.systemTime.protectionLevel", 0);
-    // SAFETY: the name is terminated, and the level is writable. On failure it stays zero.
-    unsafe {
-        sys::TEE_GetPropertyAsU32(
-            sys::TEE_PROPSET_TEE_IMPLEMENTATION,
-            name.as_ptr(),
-            &mut level,
-        )
-    };
-    if level != CLOCK_FROM_LINUX {
+    if properties::number(c"gpd.tee.systemTime.protectionLevel") != CLOCK_FROM_LINUX {
         // SAFETY: it takes any time. Cancellation is masked, so it cannot end early.
         unsafe { sys::TEE_Wait(RESEED_INTERVAL_MS + 1) };
     }

@@ -8,11 +8,12 @@ use core::mem::MaybeUninit;
 
 use sys::TEE_OperationMode::{TEE_MODE_DECRYPT, TEE_MODE_DIGEST, TEE_MODE_ENCRYPT};
 use teasel_descriptor::command::Tag;
+use teasel_descriptor::limits::{AAD_LEN, CAAM_AAD_LEN};
 use teasel_descriptor::{Direction, Fault, Hash, Mode};
 use teasel_ta_logic::Result;
 use teasel_ta_logic::platform::{CipherOperation, Data, DigestOperation, GcmOperation, Input};
 
-use crate::object::{Attribute, Object};
+use crate::object::{Attribute, Object, require_core_heap};
 use crate::{address, outcome, sys};
 
 /// Bytes of ciphertext that are set aside at a time, to decrypt in place.
@@ -90,6 +91,14 @@ impl Operation {
         )
     }
 
+    fn init_gcm(&mut self, nonce: &[u8], tag_len: usize, aad_len: usize) -> Result<()> {
+        let (len, tag_bits) = (nonce.len(), 8 * tag_len as u32);
+        // SAFETY: the nonce is readable for its length. Only CCM needs the data's in advance.
+        let code =
+            unsafe { sys::TEE_AEInit(self.handle, address(nonce), len, tag_bits, aad_len, 0) };
+        outcome(code, Fault::Internal)
+    }
+
     /// Not for ciphers, whose copies would point into the original's key schedule.
     fn duplicate(&self) -> Result<Self> {
         let copy = Self::allocate(self.kind)?;
@@ -156,19 +165,20 @@ impl GcmOperation for Operation {
         self.load_key(key)
     }
 
-    fn start(&mut self, nonce: &[u8], tag_len: usize) -> Result<()> {
-        // SAFETY: the nonce is readable for its length. Only CCM needs the lengths in advance.
-        let code = unsafe {
-            sys::TEE_AEInit(
-                self.handle,
-                address(nonce),
-                nonce.len(),
-                8 * tag_len as u32,
-                0,
-                0,
-            )
-        };
-        outcome(code, Fault::Internal)
+    fn start(&mut self, nonce: &[u8], tag_len: usize, aad_len: Option<usize>) -> Result<()> {
+        if let Some(short @ ..=AAD_LEN) = aad_len {
+            return self.init_gcm(nonce, tag_len, short);
+        }
+        // OP-TEE's own code ignores the length. The CAAM's driver refuses this one, because it
+        // gathers associated data in the core's heap, and libutee panics if that runs out.
+        match (self.init_gcm(nonce, tag_len, CAAM_AAD_LEN + 1), aad_len) {
+            (Err(Fault::Unsupported), Some(len @ ..=CAAM_AAD_LEN)) => {
+                require_core_heap((len + AAD_LEN).div_ceil(1024))?;
+                self.init_gcm(nonce, tag_len, len)
+            }
+            (Err(Fault::Unsupported), _) => Err(Fault::GcmTooLong),
+            (outcome, _) => outcome,
+        }
     }
 
     fn aad(&mut self, aad: &[u8]) {

@@ -6,11 +6,12 @@
 //! | `TEASEL_CONFORMANCE_LIBRARY` | The client library of another backend to test |
 //! | `TEASEL_SEED` | A number that changes all random lengths, splits and contents |
 //! | `TEASEL_KILLS` | How many processes each test of `kills` kills; 4 by default |
-//! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as each takes seconds there |
+//! | `TEASEL_FIRMWARE` | `stock` keeps public-key tests to their first case, as each takes seconds there; `caam` and `old` expect the limits of the CAAM's drivers and of OP-TEE before 4.2 |
 
 mod backend;
 mod core_heap;
 mod data;
+mod imitation;
 mod names;
 mod pair;
 pub mod raw;
@@ -21,6 +22,7 @@ pub use backend::{
 };
 pub use core_heap::core_heap_used;
 pub use data::{Data, seed};
+pub use imitation::{is_caam, is_old, repeat_imitating};
 pub use names::Names;
 pub use pair::Pair;
 

@@ -2,9 +2,9 @@
 //! either side of its blocks and batches. Every backend must give OpenSSL's results for them.
 
 use gp_transport::Direction::{Decrypt, Encrypt};
-use gp_transport::{Cipher, Curve, Gcm, Hash, Mode, Padding, PublicKey, Scheme, Secret};
+use gp_transport::{Cipher, Curve, Fault, Gcm, Hash, Mode, Padding, PublicKey, Scheme, Secret};
 use openssl::bn::{BigNum, BigNumContext};
-use teasel_conformance::{Data, Pair, affordable, reference, tee};
+use teasel_conformance::{Data, Pair, affordable, is_old, is_stock, reference, refusal, tee};
 
 /// The firmware lets interrupts in after this many bytes.
 const STRETCH: usize = 4096;
@@ -167,8 +167,28 @@ fn gcms_counter_wraps_at_32_bits() {
         let nonce = gcm_product(gcm_product(counter, inverse) ^ 128, inverse).to_be_bytes();
         let (_, mask) = reference::gcm(&key, &nonce, &[], &[]);
         assert_eq!(block(u128::from_be_bytes(mask), Decrypt), counter);
-        check_gcm(&key, &nonce, &[], &data.bytes(300));
+        check_gcm(&key, &nonce, &[], &data.bytes(16 * blocks_left as usize));
+
+        let plaintext = data.bytes(300);
+        let (ciphertext, _) = reference::gcm(&key, &nonce, &[], &plaintext);
+        let attempts = [(Encrypt, &plaintext), (Decrypt, &ciphertext)].map(|(way, input)| {
+            let mut gcm = Gcm::new(&tee(), Secret::raw(&key), way, &nonce).unwrap();
+            gcm.update_in_place(&mut input.clone())
+        });
+        match attempts.into_iter().find(Result::is_err) {
+            // Other firmware may be unable to wrap, and must then say so.
+            Some(refused) if is_stock() || is_old() => {
+                assert_eq!(refusal(refused), Fault::GcmCounter);
+            }
+            _ => check_gcm(&key, &nonce, &[], &plaintext),
+        }
     }
+}
+
+#[cfg(not(feature = "board"))]
+#[test]
+fn gcm_is_never_wrong_on_an_imitation_of_old_firmware() {
+    teasel_conformance::repeat_imitating("old", "gcm");
 }
 
 #[test]
@@ -238,6 +258,12 @@ fn rsa_private_powers_with_strained_primes_and_inputs() {
             );
         }
     }
+}
+
+#[cfg(not(feature = "board"))]
+#[test]
+fn all_of_this_passes_on_an_imitation_of_the_caam() {
+    teasel_conformance::repeat_imitating("caam", "");
 }
 
 #[test]

@@ -29,6 +29,31 @@ fn created_keys_are_listed_with_their_rules() {
 }
 
 #[test]
+fn keys_that_the_caam_generated_name_the_firmware_that_they_need() {
+    let rig = Rig::new();
+    let uses = [
+        "key csr ec",
+        "key csr rsa",
+        "enrol",
+        "attest ed --nonce 0011223344556677",
+    ];
+    rig.run(&format!(
+        "export TEASEL_SOFT_FIRMWARE=caam
+         teasel key create ec --type p384; teasel key create rsa --type rsa2048
+         teasel key create ed --type ed25519; teasel {}",
+        uses.join("; teasel ")
+    ));
+    for command in uses {
+        rig.fails(
+            &format!("teasel {command}"),
+            1,
+            "firmware built with --crypto caam",
+        );
+    }
+    rig.run("teasel key csr ed; teasel key public ec; teasel key delete rsa --yes");
+}
+
+#[test]
 fn openssl_accepts_each_type_s_public_key_and_request() {
     let rig = Rig::new();
     for (key_type, mark) in [

@@ -79,6 +79,8 @@ pub struct GcmStart<'a> {
     pub nonce: &'a [u8],
     /// 12 to 16, and 16 when encrypting. The Internal Core API wants it at the start.
     pub tag_len: u8,
+    /// The most associated data in all steps together, if known. The CAAM's driver needs it.
+    pub aad_len: Option<u32>,
 }
 
 #[derive(Clone, Copy, Deserialize, Serialize)]

@@ -271,6 +271,8 @@ impl Message {
             direction: self.direction,
             nonce: &self.nonce,
             tag_len: tag_len as u8,
+            // Only more than can be remembered is sent before it is complete.
+            aad_len: (self.aad.len() <= REPLAY_LEN).then_some(self.aad.len() as u32),
         }
     }
 

@@ -69,9 +69,11 @@ unsafe extern "C" fn TEEC_InitializeContext(
         }
         let directory = process::store_directory()
             .ok_or(Error::new(TEEC_ERROR_ITEM_NOT_FOUND, TEEC_ORIGIN_API))?;
+        let firmware = process::firmware().ok_or(BAD_PARAMETERS)?;
+        let tee = SoftTee::in_directory(directory).imitating(firmware);
         // SAFETY: the context is writable.
         unsafe { (*context).imp.fd = NO_DESCRIPTOR };
-        lock(&CONTEXTS).insert(context.addr(), Arc::new(SoftTee::in_directory(directory)));
+        lock(&CONTEXTS).insert(context.addr(), Arc::new(tee));
         Ok(())
     })
 }

@@ -4,6 +4,8 @@ use std::env;
 use std::path::{self, PathBuf};
 use std::ptr;
 
+use crate::Firmware;
+
 /// `TEASEL_SOFT_STORE`, or `teasel/soft-store` in the user's data directory.
 ///
 /// A set-uid program has none, because its caller controls the environment.
@@ -23,6 +25,19 @@ pub fn store_directory() -> Option<PathBuf> {
         })?;
     // Daemons change directory after they have loaded their keys.
     path::absolute(directory).ok()
+}
+
+/// What `TEASEL_SOFT_FIRMWARE` names, unless that is unknown.
+pub fn firmware() -> Option<Firmware> {
+    match env::var_os("TEASEL_SOFT_FIRMWARE")
+        .unwrap_or_default()
+        .to_str()?
+    {
+        "" => Some(Firmware::default()),
+        "caam" => Some(Firmware::Caam),
+        "old" => Some(Firmware::Old),
+        _ => None,
+    }
 }
 
 pub fn effective_uid() -> u32 {

@@ -7,13 +7,15 @@ use teasel_ta_logic::{Bytes, OwnedKey, Result};
 use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
 use zeroize::Zeroizing;
 
+use super::caam;
 use super::ec::{self, Arithmetic};
+use super::entropy::{Entropy, fill_random};
 use super::rsa::{self, Rsa};
-use super::{Entropy, fill_random};
 
 pub struct Asymmetric {
     key: Key,
     entropy: Entropy,
+    leaks_zeroes: bool,
 }
 
 enum Key {
@@ -58,7 +60,7 @@ impl Asymmetric {
             }
             _ => panic!("the key does not fit {purpose:?}"),
         };
-        Ok(Asymmetric { key, entropy })
+        Ok(Asymmetric::new(key, entropy))
     }
 
     pub(super) fn public(key: &PublicKey, entropy: Entropy) -> Result<Self> {
@@ -72,7 +74,23 @@ impl Asymmetric {
             PublicKey::Ed25519(public) => Key::Ed25519Verify(*exactly(public)),
             PublicKey::X25519(_) => panic!("X25519 has no public operation"),
         };
-        Ok(Asymmetric { key, entropy })
+        Ok(Asymmetric::new(key, entropy))
+    }
+
+    /// The same key, on a core whose time shows the leading zeroes of an RSA result.
+    pub(super) fn leaking_zeroes(self) -> Self {
+        Asymmetric {
+            leaks_zeroes: true,
+            ..self
+        }
+    }
+
+    fn new(key: Key, entropy: Entropy) -> Self {
+        Asymmetric {
+            key,
+            entropy,
+            leaks_zeroes: false,
+        }
     }
 }
 
@@ -84,7 +102,11 @@ impl AsymmetricOperation for Asymmetric {
         if key.is_private() {
             self.entropy.require();
         }
-        key.apply(block)
+        key.apply(block)?;
+        if self.leaks_zeroes {
+            caam::check_blinded(block);
+        }
+        Ok(())
     }
 
     fn sign(&mut self, message: &[u8], signature: &mut [u8]) -> Result<()> {

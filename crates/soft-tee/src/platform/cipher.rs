@@ -12,10 +12,12 @@ use teasel_ta_logic::Result;
 use teasel_ta_logic::platform::{CipherOperation, Data};
 
 use super::bulk;
+use super::caam::KeyBuffer;
 
 pub struct Cipher {
     run: fn(&Aes, &[u8], Data),
     key: Option<Aes>,
+    caam: Option<KeyBuffer>,
 }
 
 /// AES with a key of any size.
@@ -27,7 +29,7 @@ pub enum Aes {
 }
 
 impl Cipher {
-    pub fn new(mode: Mode, direction: Direction) -> Result<Cipher> {
+    pub fn new(mode: Mode, direction: Direction, is_caam: bool) -> Result<Cipher> {
         let run: fn(&Aes, &[u8], Data) = match (mode, direction) {
             (Mode::Ecb, Direction::Encrypt) => |aes, iv, data| {
                 assert!(iv.is_empty(), "ECB takes no IV");
@@ -51,13 +53,17 @@ impl Cipher {
             },
             _ => return Err(Fault::Unsupported),
         };
-        Ok(Cipher { run, key: None })
+        Ok(Cipher {
+            run,
+            key: None,
+            caam: is_caam.then(KeyBuffer::default),
+        })
     }
 }
 
 impl CipherOperation for Cipher {
     fn set_key(&mut self, key: &[u8]) -> Result<()> {
-        self.key = Some(Aes::new(key));
+        self.key = Some(Aes::through(self.caam.as_mut(), key));
         Ok(())
     }
 
@@ -67,7 +73,12 @@ impl CipherOperation for Cipher {
 }
 
 impl Aes {
-    pub fn new(key: &[u8]) -> Aes {
+    /// With `key`, or with what a CAAM's buffer keeps of it.
+    pub fn through(buffer: Option<&mut KeyBuffer>, key: &[u8]) -> Aes {
+        buffer.map_or_else(|| Aes::new(key), |buffer| Aes::new(&buffer.fit(key)))
+    }
+
+    fn new(key: &[u8]) -> Aes {
         match key.len() {
             16 => Aes128::new_from_slice(key).map(|aes| Aes::Bits128(aes.into())),
             24 => Aes192::new_from_slice(key).map(|aes| Aes::Bits192(aes.into())),

@@ -1,8 +1,11 @@
 //! AES-GCM (SP 800-38D) from its two halves, because the aes-gcm crate takes only whole messages.
 
 use aes::Block;
-use aes::cipher::{BlockCipherEncrypt, InnerIvInit, StreamCipher, StreamCipherSeek};
-use ctr::{Ctr32BE, CtrCore};
+use aes::cipher::consts::U16;
+use aes::cipher::{
+    BlockCipherEncrypt, InnerIvInit, StreamCipher, StreamCipherCoreWrapper, StreamCipherSeek,
+};
+use ctr::{CtrCore, CtrFlavor, flavors};
 use ghash::GHash;
 use ghash::universal_hash::UniversalHash;
 use subtle::ConstantTimeEq;
@@ -12,13 +15,18 @@ use teasel_ta_logic::Result;
 use teasel_ta_logic::platform::{Data, GcmOperation};
 
 use super::bulk;
+use super::caam::{AadBuffer, KeyBuffer};
 use super::cipher::Aes;
+use crate::Firmware;
 
 #[derive(Clone)]
 pub struct Gcm {
     direction: Direction,
     key: Option<Aes>,
     active: Option<Message>,
+    caam: Option<KeyBuffer>,
+    /// Whether the counter has 128 bits, as it should not.
+    carries: bool,
 }
 
 #[derive(Clone)]
@@ -29,14 +37,17 @@ struct Message {
     aad_len: u64,
     /// `None` until the first update.
     text_len: Option<u64>,
+    caam: Option<AadBuffer>,
 }
 
 impl Gcm {
-    pub fn new(direction: Direction) -> Gcm {
+    pub fn new(direction: Direction, firmware: Firmware) -> Gcm {
         Gcm {
             direction,
             key: None,
             active: None,
+            caam: (firmware == Firmware::Caam).then(KeyBuffer::default),
+            carries: firmware == Firmware::Old,
         }
     }
 
@@ -48,7 +59,7 @@ impl Gcm {
         let text_len = message.text_len.unwrap_or(0);
         let mut tag = message.hash.finish(message.aad_len, text_len);
         let aes = self.key.as_ref().expect("no key");
-        keystream(aes, &message.first_counter).apply_keystream(&mut tag);
+        apply_keystream::<flavors::Ctr32BE>(aes, &message.first_counter, 0, &mut tag);
         tag.into()
     }
 }
@@ -56,11 +67,11 @@ impl Gcm {
 impl GcmOperation for Gcm {
     fn set_key(&mut self, key: &[u8]) -> Result<()> {
         assert!(self.active.is_none(), "a message is under way");
-        self.key = Some(Aes::new(key));
+        self.key = Some(Aes::through(self.caam.as_mut(), key));
         Ok(())
     }
 
-    fn start(&mut self, nonce: &[u8], tag_len: usize) -> Result<()> {
+    fn start(&mut self, nonce: &[u8], tag_len: usize, aad_len: Option<usize>) -> Result<()> {
         assert!(self.active.is_none(), "a message is under way");
         assert!(!nonce.is_empty() && (12..=16).contains(&tag_len));
         let hash = StreamingHash::new(self.key.as_ref().expect("no key"));
@@ -79,6 +90,7 @@ impl GcmOperation for Gcm {
             tag_len,
             aad_len: 0,
             text_len: None,
+            caam: (self.caam.as_ref().map(|_| AadBuffer::new(aad_len))).transpose()?,
         });
         Ok(())
     }
@@ -86,6 +98,7 @@ impl GcmOperation for Gcm {
     fn aad(&mut self, aad: &[u8]) {
         let message = self.active.as_mut().expect("not started");
         assert!(message.text_len.is_none(), "associated data after text");
+        let aad = message.caam.as_mut().map_or(aad, |buffer| buffer.keep(aad));
         message.hash.feed(aad);
         message.aad_len += aad.len() as u64;
     }
@@ -97,14 +110,19 @@ impl GcmOperation for Gcm {
             0
         });
         message.text_len = Some(done + data.size() as u64);
-        let mut keystream = keystream(self.key.as_ref().expect("no key"), &message.first_counter);
+        let aes = self.key.as_ref().expect("no key");
+        let apply = match self.carries {
+            true => apply_keystream::<flavors::Ctr128BE>,
+            false => apply_keystream::<flavors::Ctr32BE>,
+        };
         // The first block masks the tag.
-        keystream.seek(16 + done);
+        let mut at = 16 + done;
         bulk::transform(data, &mut |piece| {
             if self.direction == Direction::Decrypt {
                 message.hash.feed(piece);
             }
-            keystream.apply_keystream(piece);
+            apply(aes, &message.first_counter, at, piece);
+            at += piece.len() as u64;
             if self.direction == Direction::Encrypt {
                 message.hash.feed(piece);
             }
@@ -126,8 +144,11 @@ impl GcmOperation for Gcm {
     }
 }
 
-fn keystream<'a>(aes: &'a Aes, first_counter: &Block) -> Ctr32BE<&'a Aes> {
-    Ctr32BE::from_core(CtrCore::inner_iv_init(aes, first_counter))
+fn apply_keystream<F: CtrFlavor<U16>>(aes: &Aes, first_counter: &Block, at: u64, text: &mut [u8]) {
+    let core = CtrCore::<_, F>::inner_iv_init(aes, first_counter);
+    let mut keystream = StreamCipherCoreWrapper::from_core(core);
+    keystream.seek(at);
+    keystream.apply_keystream(text);
 }
 
 /// GHASH over pieces of any length.

@@ -4,28 +4,32 @@
 
 mod asymmetric;
 mod bulk;
+mod caam;
 mod cipher;
 mod digest;
 mod ec;
+mod entropy;
 mod gcm;
 mod rsa;
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, Weak};
 
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
-use teasel_ta_logic::platform::{Platform, Purpose, StorageObject};
+use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, StorageObject};
 use teasel_ta_logic::{Bytes, OwnedKey, Result};
+use zeroize::Zeroizing;
 
-use crate::heap;
+use self::entropy::{Entropy, fill_random};
 use crate::store::Store;
 use crate::tee::lock;
+use crate::{Firmware, heap};
 
 /// The platform under one instance.
 pub struct Software {
     store: Arc<Mutex<Store>>,
+    firmware: Firmware,
     entropy: Entropy,
     open_objects: Mutex<HashMap<Vec<u8>, Weak<()>>>,
 }
@@ -36,17 +40,18 @@ pub struct Object {
     _open: Arc<()>,
 }
 
-/// Whether the TA has seeded the generator. The system's needs no seed, but OP-TEE's does.
-#[derive(Clone, Default)]
-struct Entropy(Arc<AtomicBool>);
-
 impl Software {
-    pub fn new(store: Arc<Mutex<Store>>) -> Software {
+    pub fn new(store: Arc<Mutex<Store>>, firmware: Firmware) -> Software {
         Software {
             store,
+            firmware,
             entropy: Entropy::default(),
             open_objects: Mutex::default(),
         }
+    }
+
+    fn is_caam(&self) -> bool {
+        self.firmware == Firmware::Caam
     }
 
     fn check_object_id(&self, id: &[u8]) {
@@ -64,20 +69,35 @@ impl Platform for Software {
     type Asymmetric = asymmetric::Asymmetric;
     type Object = Object;
 
+    fn guarantees(&self) -> Guarantees {
+        let is_sound = self.firmware == Firmware::Sound;
+        Guarantees {
+            long_gcm: is_sound,
+            constant_time_rsa: is_sound,
+            hedged_ecdsa: is_sound,
+        }
+    }
+
     fn digest(&self, hash: Hash) -> Result<Self::Digest> {
         digest::Digest::new(hash)
     }
 
     fn cipher(&self, mode: Mode, direction: Direction) -> Result<Self::Cipher> {
-        cipher::Cipher::new(mode, direction)
+        cipher::Cipher::new(mode, direction, self.is_caam())
     }
 
     fn gcm(&self, direction: Direction) -> Result<Self::Gcm> {
-        Ok(gcm::Gcm::new(direction))
+        Ok(gcm::Gcm::new(direction, self.firmware))
     }
 
     fn load_private(&self, key: &PrivateKey, purpose: Purpose) -> Result<Self::Asymmetric> {
-        asymmetric::Asymmetric::private(key, purpose, self.entropy.clone())
+        let load =
+            |key: &PrivateKey| asymmetric::Asymmetric::private(key, purpose, self.entropy.clone());
+        if self.is_caam() {
+            load(&caam::from_blobs(key)?.parts()?).map(asymmetric::Asymmetric::leaking_zeroes)
+        } else {
+            load(key)
+        }
     }
 
     fn load_public(&self, key: &PublicKey) -> Result<Self::Asymmetric> {
@@ -86,11 +106,27 @@ impl Platform for Software {
 
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey> {
         self.entropy.require();
-        asymmetric::generate(key_type)
+        let key = asymmetric::generate(key_type)?;
+        if self.is_caam() {
+            caam::to_blobs(&key.parts()?)
+        } else {
+            Ok(key)
+        }
     }
 
-    fn add_entropy(&self, _seed: &[u8; ENTROPY_LEN]) -> Result<()> {
-        self.entropy.0.store(true, Relaxed);
+    fn unique_secret(&self) -> Result<Zeroizing<[u8; 32]>> {
+        Ok(Zeroizing::new(match self.firmware {
+            Firmware::NoGenerator { device_key } => [device_key; 32],
+            _ => [0; 32],
+        }))
+    }
+
+    fn clock(&self) -> u64 {
+        0
+    }
+
+    fn add_entropy(&self, seed: &[u8; ENTROPY_LEN]) -> Result<()> {
+        self.entropy.add(seed);
         Ok(())
     }
 
@@ -98,7 +134,10 @@ impl Platform for Software {
 
     fn random(&self, bytes: &mut [u8]) {
         self.entropy.require();
-        fill_random(bytes);
+        match self.firmware {
+            Firmware::NoGenerator { .. } => self.entropy.expand(bytes),
+            _ => fill_random(bytes),
+        }
     }
 
     fn open_object(&self, id: &[u8]) -> Result<Option<Object>> {
@@ -155,16 +194,6 @@ impl Drop for Object {
     }
 }
 
-impl Entropy {
-    fn require(&self) {
-        assert!(self.0.load(Relaxed), "randomness used before seeding");
-    }
-}
-
-fn fill_random(bytes: &mut [u8]) {
-    getrandom::fill(bytes).expect("the system's random generator failed");
-}
-
 #[cfg(test)]
 mod tests {
     use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -174,16 +203,20 @@ mod tests {
 
     use super::*;
 
+    fn unseeded() -> Software {
+        Software::new(Arc::new(Mutex::new(Store::in_memory())), Firmware::Sound)
+    }
+
     type Lapse = fn(&Software, bool) -> Result<()>;
 
     /// Each runs to its end unless its second argument tells it to misbehave.
     const LAPSES: [Lapse; 7] = [
         |_, bad| {
-            let unseeded = Software::new(Arc::new(Mutex::new(Store::in_memory())));
+            let platform = unseeded();
             if !bad {
-                unseeded.add_entropy(&[0; ENTROPY_LEN])?;
+                platform.add_entropy(&[0; ENTROPY_LEN])?;
             }
-            unseeded.generate(KeyType::Ed25519).map(drop)
+            platform.generate(KeyType::Ed25519).map(drop)
         },
         |platform, bad| {
             let mut cipher = platform.cipher(Mode::Cbc, Direction::Encrypt)?;
@@ -194,7 +227,7 @@ mod tests {
         |platform, bad| {
             let mut gcm = platform.gcm(Direction::Encrypt)?;
             gcm.set_key(&[0; 16])?;
-            gcm.start(&[0; 12], 16)?;
+            gcm.start(&[0; 12], 16, None)?;
             if bad {
                 gcm.update(Data::Private(&mut []));
             }
@@ -231,7 +264,7 @@ mod tests {
     #[test]
     fn what_would_panic_a_ta_on_op_tee_panics_here() {
         for (index, lapse) in LAPSES.into_iter().enumerate() {
-            let platform = Software::new(Arc::new(Mutex::new(Store::in_memory())));
+            let platform = unseeded();
             platform.add_entropy(&[0; ENTROPY_LEN]).unwrap();
             assert_eq!(lapse(&platform, false), Ok(()), "lapse {index}");
             let outcome = catch_unwind(AssertUnwindSafe(|| lapse(&platform, true)));

@@ -167,6 +167,7 @@ impl Keyring {
             sender,
             ref destinations,
         } = *admission;
+        self.store.refresh_randomness(platform)?;
         let summary = Summary {
             id: random(platform),
             key_type: validate::key_type(&key),

@@ -2,7 +2,9 @@
 
 use teasel_descriptor::{KeyId, KeyRef, PrivateKey, Uses};
 
+use super::blobs::Drivers;
 use super::keyring::Keyring;
+use super::rsa::Blinding;
 use super::validate;
 use crate::memory::{Bytes, encoded, same};
 use crate::platform::{Platform, Purpose};
@@ -11,8 +13,11 @@ use crate::{Result, SessionId};
 /// An RSA key takes over 4 KiB of the core's heap, which may be 64 KiB for everything.
 const CAPACITY: usize = 4;
 
-/// The keys used last, the latest first.
-pub struct Loaded<P: Platform>([Option<Slot<P>>; CAPACITY]);
+pub struct Loaded<P: Platform> {
+    /// The keys used last, the latest first.
+    slots: [Option<Slot<P>>; CAPACITY],
+    pub drivers: Drivers,
+}
 
 /// A private key that the caller has the right to use, and that has not been loaded yet.
 pub struct Granted<'a> {
@@ -21,10 +26,12 @@ pub struct Granted<'a> {
     source: Source,
 }
 
-struct Slot<P: Platform> {
+/// One loaded key.
+pub struct Slot<P: Platform> {
     source: Source,
     purpose: Purpose,
-    operation: P::Asymmetric,
+    pub operation: P::Asymmetric,
+    pub blinding: Blinding,
 }
 
 enum Source {
@@ -71,34 +78,50 @@ impl<P: Platform> Loaded<P> {
         granted: Granted,
         purpose: Purpose,
     ) -> Result<&mut P::Asymmetric> {
+        Ok(&mut self.slot(platform, granted, purpose)?.operation)
+    }
+
+    /// Like [`get`](Self::get), with what is kept beside the key.
+    pub fn slot(
+        &mut self,
+        platform: &P,
+        granted: Granted,
+        purpose: Purpose,
+    ) -> Result<&mut Slot<P>> {
         let Granted { key, source, .. } = granted;
         let is_it = |slot: &Slot<P>| slot.purpose == purpose && slot.source.is(&source);
         let found = self
-            .0
+            .slots
             .iter()
             .position(|slot| slot.as_ref().is_some_and(is_it));
         let at = found
-            .or_else(|| self.0.iter().position(Option::is_none))
+            .or_else(|| self.slots.iter().position(Option::is_none))
             .unwrap_or(CAPACITY - 1);
-        let slot = match self.0[at].take().filter(|_| found.is_some()) {
+        let slot = match self.slots[at].take().filter(|_| found.is_some()) {
             Some(slot) => slot,
             None => {
-                if matches!(source, Source::Raw(..)) {
-                    validate::check_private(&key)?;
+                match source {
+                    Source::Raw(..) => validate::check_private(&key)?,
+                    Source::Stored(_) => self.drivers.check(platform, &key)?,
                 }
                 Slot {
                     source,
                     purpose,
                     operation: platform.load_private(&key, purpose)?,
+                    blinding: Blinding::default(),
                 }
             }
         };
-        self.0[..=at].rotate_right(1);
-        Ok(&mut self.0[0].insert(slot).operation)
+        self.slots[..=at].rotate_right(1);
+        Ok(self.slots[0].insert(slot))
+    }
+
+    pub fn clear(&mut self) {
+        self.slots.fill_with(|| None);
     }
 
     pub fn close_session(&mut self, session: SessionId) {
-        for slot in &mut self.0 {
+        for slot in &mut self.slots {
             slot.take_if(|slot| matches!(slot.source, Source::Raw(sender, _) if sender == session));
         }
     }
@@ -106,7 +129,10 @@ impl<P: Platform> Loaded<P> {
 
 impl<P: Platform> Default for Loaded<P> {
     fn default() -> Self {
-        Loaded([const { None }; CAPACITY])
+        Loaded {
+            slots: [const { None }; CAPACITY],
+            drivers: Drivers::default(),
+        }
     }
 }
 

@@ -25,6 +25,7 @@ impl<P: Platform> Keys<P> {
         let admission =
             self.keyring
                 .admit(platform, caller, new, key_type, (Origin::Generated, None))?;
+        self.keyring.store.refresh_randomness(platform)?;
         let key = generate(platform, key_type)?;
         call.reply::<CreateKey>(&self.keyring.insert(platform, &admission, key.parts()?)?)
     }

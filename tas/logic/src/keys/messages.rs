@@ -3,14 +3,14 @@
 
 use teasel_descriptor::command::{DecryptMessage, EncryptMessage, MessageSeal, Reencrypt};
 use teasel_descriptor::limits::{AAD_LEN, WHOLE_MESSAGE_LEN};
-use teasel_descriptor::{Fault, Uses};
+use teasel_descriptor::{Fault, Hash, Uses};
 
 use super::Keys;
 use super::keyring::StoredKey;
 use crate::Result;
 use crate::call::{Call, snapshot};
 use crate::platform::Platform;
-use crate::primitives::{Aead, random};
+use crate::primitives::{Aead, hmac, random};
 
 impl<P: Platform> Keys<P> {
     pub(super) fn encrypt_message(&mut self, platform: &P, call: &mut Call) -> Result<()> {
@@ -64,7 +64,15 @@ fn encrypt(
     aad: &[u8],
     text: &mut [u8],
 ) -> Result<MessageSeal> {
-    let nonce = random(platform);
+    // Even a generator that repeats itself must not give two messages one nonce.
+    let (fresh, aad_len) = (random::<16>(platform), (aad.len() as u32).to_be_bytes());
+    let mac = hmac(
+        platform,
+        Hash::Sha256,
+        key.aes()?,
+        &[&fresh, &aad_len, aad, text],
+    )?;
+    let nonce = *mac.first_chunk().ok_or(Fault::Internal)?;
     let tag = aead(key, &nonce, aad)?.seal(platform, text)?;
     Ok(MessageSeal { nonce, tag })
 }

@@ -1,5 +1,6 @@
 //! The keys TA: public-key operations, and everything on a stored key.
 
+mod blobs;
 mod curves;
 mod fleet;
 mod keyring;
@@ -101,7 +102,7 @@ impl<P: Platform> Keys<P> {
 
     /// Frees the core's copies of keys, other than those of open streams.
     fn unload_keys(&mut self) {
-        self.loaded = Loaded::default();
+        self.loaded.clear();
         self.symmetric.drop_spares();
     }
 }

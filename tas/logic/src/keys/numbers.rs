@@ -2,10 +2,10 @@
 
 use crypto_bigint::Uint;
 use teasel_descriptor::Fault;
-use zeroize::Zeroizing;
+use zeroize::{Zeroize, Zeroizing};
 
 use crate::Result;
-use crate::memory::zeroed;
+use crate::memory::{Bytes, copied, zeroed};
 
 /// `number` without its leading zeroes.
 pub fn trimmed(number: &[u8]) -> &[u8] {
@@ -54,6 +54,14 @@ pub fn widen<const LIMBS: usize>(number: &[u8]) -> Result<Zeroizing<Uint<LIMBS>>
         .ok_or(Fault::BadKey)?;
     padded[start..].copy_from_slice(number);
     Ok(Zeroizing::new(Uint::from_be_slice(&padded)))
+}
+
+/// The last `len` bytes of `number`.
+pub fn narrow<const LIMBS: usize>(number: &Uint<LIMBS>, len: usize) -> Result<Bytes> {
+    let mut bytes = number.to_be_bytes();
+    let narrowed = copied(&bytes[Uint::<LIMBS>::BYTES - len..]);
+    bytes.as_mut().zeroize();
+    narrowed
 }
 
 #[cfg(test)]

@@ -2,7 +2,9 @@
 
 use teasel_descriptor::command::{Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
 use teasel_descriptor::limits::ED25519_MESSAGE_LEN;
-use teasel_descriptor::{Curve, Fault, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses};
+use teasel_descriptor::{
+    Curve, Fault, KeyRef, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses,
+};
 
 use super::loaded::Granted;
 use super::validate::{self, check_public, signature_len};
@@ -10,7 +12,7 @@ use super::{Keys, curves, rsa};
 use crate::call::{Call, snapshot};
 use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose, Shared};
-use crate::{Result, SessionId};
+use crate::{Result, SessionId, entropy};
 
 const ECDSA_DIGEST_LEN: usize = 128;
 
@@ -32,9 +34,11 @@ impl<P: Platform> Keys<P> {
             block
         } else {
             let mut signature = zeroed(signature_len(&public))?;
-            self.loaded
-                .get(platform, granted, Purpose::Sign)?
-                .sign(&message, &mut signature)?;
+            let loaded = self.loaded.get(platform, granted, Purpose::Sign)?;
+            if scheme == Scheme::Ecdsa && matches!(key, KeyRef::Stored(_)) {
+                entropy::bind_nonce(platform, &message)?;
+            }
+            loaded.sign(&message, &mut signature)?;
             signature
         };
         call.reply::<Sign>(&&signature[..])
@@ -58,17 +62,17 @@ impl<P: Platform> Keys<P> {
             _ => return Err(Fault::Unsupported),
         };
         let granted = Granted::new(platform, &mut self.keyring, session, key, least_use)?;
-        let PrivateKey::Rsa { n, d, .. } = granted.key else {
+        let PrivateKey::Rsa { n, e, d, .. } = granted.key else {
             return Err(Fault::WrongKeyType);
         };
         let may_decrypt = padding != Padding::Raw || granted.uses.contains(Uses::RAW_RSA);
-        let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
+        let key = self.loaded.slot(platform, granted, Purpose::Rsa)?;
         rsa::check_block(n, ciphertext)?;
         if !may_decrypt && !rsa::is_signature_encoding(platform, n, ciphertext)? {
             return Err(Fault::UseDenied);
         }
         let mut block = copied(ciphertext)?;
-        key.rsa(&mut block)?;
+        (key.blinding).decrypt(platform, (n, e), &mut key.operation, &mut block)?;
         let plaintext = rsa::unpad(platform, padding, d, ciphertext, &mut block)?;
         call.reply::<Decrypt>(&plaintext)
     }
@@ -149,13 +153,9 @@ pub fn encrypt(platform: &impl Platform, call: &mut Call) -> Result<()> {
 pub fn generate_rsa(platform: &impl Platform, call: &mut Call) -> Result<()> {
     let GenerateRsa { bits } = call.plain_request()?;
     validate::check_type(KeyType::Rsa(bits))?;
-    let key = platform.generate(KeyType::Rsa(bits))?;
+    let key = rsa::generate(platform, bits)?;
     let key = validate::normalised(key.parts()?);
-    // A CAAM gives encrypted blobs, which would be no key to the caller.
-    validate::check_private(&key).map_err(|fault| match fault {
-        Fault::BadKey => Fault::Unsupported,
-        other => other,
-    })?;
+    validate::check_private(&key)?;
     call.reply::<GenerateRsa>(&key)
 }
 

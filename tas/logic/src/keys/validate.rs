@@ -5,6 +5,7 @@ use teasel_descriptor::limits::{HMAC_KEY_LEN, RSA_BITS_STEP, RSA_MAX_BITS, RSA_M
 use teasel_descriptor::{Fault, KeyType, PrivateKey, PublicKey, RsaCrt};
 use zeroize::Zeroizing;
 
+use super::blobs::has_mark;
 use super::curves::{is_point, is_scalar};
 use super::numbers::{bit_len, in_range, is_odd, less, trimmed, widen};
 use crate::Result;
@@ -78,6 +79,9 @@ pub fn check_public(key: &PublicKey) -> Result<()> {
 pub fn check_private(key: &PrivateKey) -> Result<()> {
     if let Some(public) = public_half(key) {
         check_public(&public)?;
+    }
+    if has_mark(key) {
+        return Err(Fault::LooksLikeBlob);
     }
     require(match *key {
         PrivateKey::Rsa { n, d, crt, .. } => {

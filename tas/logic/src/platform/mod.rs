@@ -8,16 +8,19 @@
 
 mod asymmetric;
 mod buffer;
+mod guarantees;
 mod symmetric;
 
 pub use asymmetric::{AsymmetricOperation, Purpose};
 pub use buffer::{Data, Input, Shared};
+pub use guarantees::Guarantees;
 pub use symmetric::{CipherOperation, DigestOperation, GcmOperation};
 
 use core::sync::atomic::Ordering::Relaxed;
 
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use zeroize::Zeroizing;
 
 use crate::{OwnedKey, Result};
 
@@ -37,6 +40,9 @@ pub trait Platform {
     /// A storage object that is open for reading.
     type Object: StorageObject;
 
+    /// What the logic may count on.
+    fn guarantees(&self) -> Guarantees;
+
     /// Allocates a digest, ready for input.
     fn digest(&self, hash: Hash) -> Result<Self::Digest>;
 
@@ -54,6 +60,8 @@ pub trait Platform {
     /// zeroes and of 1024 to 4096 bits, and `e` is odd and at least 3; if a number is empty. EC:
     /// unless the point is uncompressed and on the curve, and a scalar that the platform did not
     /// generate is of field width and between 1 and the order. 25519: unless both parts have 32 bytes.
+    /// If a number is a CAAM's blob and the platform generates none, or if it does and the number
+    /// merely starts like one.
     fn load_private(&self, key: &PrivateKey, purpose: Purpose) -> Result<Self::Asymmetric>;
 
     /// Loads a public key for [`rsa`](AsymmetricOperation::rsa) or
@@ -72,6 +80,12 @@ pub trait Platform {
     /// Before [`add_entropy`](Self::add_entropy); for AES and HMAC; for an RSA size that is
     /// outside 1024 to 4096 or no multiple of 128.
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey>;
+
+    /// A secret that only this TA on this device has, and that needs no storage.
+    fn unique_secret(&self) -> Result<Zeroizing<[u8; 32]>>;
+
+    /// Linux's idea of the date and time, in any unit, or zero. It is only a source of variety.
+    fn clock(&self) -> u64;
 
     /// Gives `seed` to the TEE's random generator, enough times to make a reseed due.
     fn add_entropy(&self, seed: &[u8; ENTROPY_LEN]) -> Result<()>;

@@ -23,7 +23,12 @@ pub trait DigestOperation: Sized {
 
 /// AES in one mode and direction.
 pub trait CipherOperation {
-    /// Sets or replaces the key. Panics unless it has 16, 24 or 32 bytes.
+    /// Sets or replaces the key.
+    ///
+    /// # Panics
+    ///
+    /// Unless it has 16, 24 or 32 bytes, and is as long as any key that it replaces: the CAAM's
+    /// driver keeps an operation's first key length.
     fn set_key(&mut self, key: &[u8]) -> Result<()>;
 
     /// Transforms one whole message.
@@ -37,17 +42,22 @@ pub trait CipherOperation {
 
 /// AES-GCM in one direction. It is active from `start` to the tag, and keeps its key afterwards.
 pub trait GcmOperation: Sized {
-    /// Sets or replaces the key. Panics if active, or unless it has 16, 24 or 32 bytes.
+    /// Sets or replaces the key. Panics if active, and as [`CipherOperation::set_key`] does.
     fn set_key(&mut self, key: &[u8]) -> Result<()>;
 
-    /// Begins a message.
+    /// Begins a message with up to `aad_len` bytes of associated data, or with any amount. A core
+    /// that cannot take so much fails with `GcmTooLong`.
     ///
     /// # Panics
     ///
     /// Without a key; if active; if the nonce is empty; unless `tag_len` is 12 to 16 bytes.
-    fn start(&mut self, nonce: &[u8], tag_len: usize) -> Result<()>;
+    fn start(&mut self, nonce: &[u8], tag_len: usize, aad_len: Option<usize>) -> Result<()>;
 
-    /// Feeds associated data. Panics unless active, or after `update`, even an empty one.
+    /// Feeds associated data.
+    ///
+    /// # Panics
+    ///
+    /// Unless active; after `update`, even an empty one; past the length given to `start`.
     fn aad(&mut self, aad: &[u8]);
 
     /// Transforms any number of bytes. Panics unless active.

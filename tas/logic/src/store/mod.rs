@@ -7,6 +7,7 @@
 mod cache;
 mod disk;
 mod format;
+mod freshness;
 mod index;
 mod listing;
 mod singles;
@@ -36,6 +37,8 @@ pub struct Store<S> {
     exists: bool,
     /// Whether storage was found to differ from the index: damaged, or restored from a backup.
     surprised: bool,
+    /// Whether this instance has given the random generator a number of its own.
+    refreshed: bool,
     /// While set, whatever needs the disk fails with `NotCached`.
     pub cache_only: bool,
 }
@@ -48,6 +51,7 @@ impl<S: Summary> Store<S> {
             cache: Cache::new(cache_len),
             exists: false,
             surprised: false,
+            refreshed: false,
             cache_only: false,
         }
     }

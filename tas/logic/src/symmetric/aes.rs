@@ -4,6 +4,7 @@ use teasel_descriptor::command::{Cipher, Gcm, GcmEnd, GcmReply, GcmStart, Step};
 use teasel_descriptor::limits::{AAD_LEN, GCM_NONCE_LEN};
 use teasel_descriptor::{Direction, Fault, Mode};
 
+use super::gcm_room::GcmRoom;
 use super::spares::Keyed;
 use super::streams::{GcmMessage, State};
 use super::{Secrets, Symmetric};
@@ -27,12 +28,13 @@ impl<P: Platform> Symmetric<P> {
             return Err(Fault::BadLength);
         }
         let allocate = || platform.cipher(mode, direction).map(Keyed::new);
-        let mut cipher = self.ciphers.take((mode, direction), allocate)?;
+        let kind = (mode, direction, key.len());
+        let mut cipher = self.ciphers.take(kind, allocate)?;
         cipher.ensure_key(key, |cipher| cipher.set_key(key))?;
         cipher
             .operation
             .run(if mode == Mode::Ecb { &[] } else { &iv }, data.into());
-        self.ciphers.keep((mode, direction), cipher);
+        self.ciphers.keep(kind, cipher);
         Ok(())
     }
 
@@ -65,10 +67,11 @@ impl<P: Platform> Symmetric<P> {
         if aad.len() > AAD_LEN {
             return Err(Fault::TooLarge);
         }
+        if !aad.is_empty() && message.has_input {
+            return Err(Fault::NoStream);
+        }
+        message.room.take(aad.len(), data.input.len())?;
         if !aad.is_empty() {
-            if message.has_input {
-                return Err(Fault::NoStream);
-            }
             gcm.operation.aad(aad);
         }
         let reply = match (end, message.direction, place) {
@@ -91,7 +94,7 @@ impl<P: Platform> Symmetric<P> {
             }
             _ => return Err(Fault::NoStream),
         };
-        self.gcms.keep(message.direction, gcm);
+        self.gcms.keep((message.direction, message.key_len), gcm);
         call.reply::<Gcm>(&reply)
     }
 
@@ -108,16 +111,19 @@ impl<P: Platform> Symmetric<P> {
         if start.nonce.is_empty() || !(shortest_tag..=16).contains(&tag_len) {
             return Err(Fault::BadLength);
         }
-        let mut gcm = self
-            .gcms
-            .take(direction, || platform.gcm(direction).map(Keyed::new))?;
+        let until_wrap = self.counter.room(platform, direction, key, start.nonce)?;
+        let allocate = || platform.gcm(direction).map(Keyed::new);
+        let mut gcm = self.gcms.take((direction, key.len()), allocate)?;
         gcm.ensure_key(key, |gcm| gcm.set_key(key))?;
-        gcm.operation.start(start.nonce, tag_len)?;
+        let aad_len = start.aad_len.map(|len| len as usize);
+        gcm.operation.start(start.nonce, tag_len, aad_len)?;
         Ok(State::Gcm(
             GcmMessage {
                 direction,
+                key_len: key.len(),
                 tag_len,
                 has_input: false,
+                room: GcmRoom::new(platform.guarantees(), start.aad_len, until_wrap),
             },
             gcm,
         ))

@@ -4,6 +4,8 @@
 //! takes raw keys too, for clients that find no room for an instance of their own.
 
 mod aes;
+mod gcm_counter;
+mod gcm_room;
 mod hashing;
 mod services;
 mod spares;
@@ -13,6 +15,7 @@ pub use services::{Ciphers, Digests, raw_for_aes, raw_for_digest, serve_random};
 
 use teasel_descriptor::{Direction, Hash, KeyId, Mode, SecretRef};
 
+use self::gcm_counter::Counter;
 use self::spares::{Keyed, Spares};
 use self::streams::Streams;
 use crate::Result;
@@ -23,8 +26,10 @@ use crate::session::Caller;
 pub struct Symmetric<P: Platform> {
     pub streams: Streams<P>,
     digests: Spares<Hash, P::Digest>,
-    ciphers: Spares<(Mode, Direction), Keyed<P::Cipher>>,
-    gcms: Spares<Direction, Keyed<P::Gcm>>,
+    /// The number is the length of the key, which an operation cannot change.
+    ciphers: Spares<(Mode, Direction, usize), Keyed<P::Cipher>>,
+    gcms: Spares<(Direction, usize), Keyed<P::Gcm>>,
+    counter: Counter,
 }
 
 /// Where a TA's symmetric keys come from.
@@ -75,6 +80,7 @@ impl<P: Platform> Default for Symmetric<P> {
             digests: Spares::default(),
             ciphers: Spares::default(),
             gcms: Spares::default(),
+            counter: Counter::default(),
         }
     }
 }

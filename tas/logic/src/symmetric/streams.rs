@@ -7,6 +7,7 @@ use teasel_descriptor::limits::STREAMS;
 use teasel_descriptor::{Direction, Fault, Hash, KeyId};
 
 use super::StoredAs;
+use super::gcm_room::GcmRoom;
 use super::spares::Keyed;
 use crate::call::Call;
 use crate::hmac::OuterKey;
@@ -41,8 +42,10 @@ pub enum State<P: Platform> {
 #[derive(Clone, Copy)]
 pub struct GcmMessage {
     pub direction: Direction,
+    pub key_len: usize,
     pub tag_len: usize,
     pub has_input: bool,
+    pub room: GcmRoom,
 }
 
 impl<P: Platform> Streams<P> {

@@ -27,6 +27,7 @@ impl Vault {
         let StartSeal = call.plain_request()?;
         let owner = caller.uid()?;
         if self.master_key(platform)?.is_none() {
+            self.store.refresh_randomness(platform)?;
             let key = MasterKey::new(random(platform));
             self.store.write_single(platform, MASTER_KEY, &*key)?;
             self.master_key = Some(key);

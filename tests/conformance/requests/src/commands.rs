@@ -227,6 +227,7 @@ fn gcm<'l>(stored: bool, f: &mut Fields, learned: &'l Learned) -> c::Gcm<'l> {
                 Direction::Encrypt => f.pick(&[16, 16, 16, 12]),
                 Direction::Decrypt => f.pick(&[16, 16, 16, 12, 11, 17, 0]),
             },
+            aad_len: f.pick(&[Some(8192), Some(8192), None, Some(0), Some(u32::MAX)]),
         }
     });
     let tag = f.learned(&learned.tag);

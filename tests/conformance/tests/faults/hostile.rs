@@ -195,6 +195,7 @@ fn rewriting_buffers_during_calls_spoils_results_and_nothing_more() {
             direction,
             nonce: &[2; 12],
             tag_len: 16,
+            aad_len: Some(6),
         });
         Call::new(&c::Gcm {
             step,

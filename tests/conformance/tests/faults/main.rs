@@ -37,6 +37,13 @@ fn turn() -> MutexGuard<'static, ()> {
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+#[cfg(not(feature = "board"))]
+#[test]
+fn hostile_clients_fare_no_better_on_an_imitation_of_the_caam() {
+    let _turn = turn();
+    teasel_conformance::repeat_imitating("caam", "hostile::");
+}
+
 fn hmac_key(names: &Names, rules: &Rules) -> StoredKey {
     names.import(KeyParts::Hmac(HMAC_KEY), rules)
 }

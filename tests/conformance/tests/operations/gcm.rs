@@ -1,7 +1,9 @@
 use gp_transport::Direction::{Decrypt, Encrypt};
 use gp_transport::{ErrorKind, Fault, Gcm, KeyParts, Rules, Secret, Ta, limits};
 use hex_literal::hex;
-use teasel_conformance::{Data, MODES, Names, calls, connect, failure, reference, refusal, tee};
+use teasel_conformance::{
+    Data, MODES, Names, calls, connect, failure, is_caam, reference, refusal, tee,
+};
 
 use crate::{BOUNDARIES, LONG};
 
@@ -40,6 +42,11 @@ fn known_answer() {
 #[test]
 fn both_directions_in_any_pieces_equal_openssl() {
     let mut data = Data::new(20);
+    let longest = if is_caam() {
+        limits::CAAM_AAD_LEN
+    } else {
+        LONG
+    };
     for (tee, key_len) in MODES
         .map(connect)
         .iter()
@@ -58,7 +65,7 @@ fn both_directions_in_any_pieces_equal_openssl() {
                 Secret::from(&stored)
             };
             let nonce_len = data.pick(&[12, 12, 12, 1, 8, 16, 17, 128]);
-            let aad_len = data.pick(&[0, 13, 100, limits::AAD_LEN, limits::AAD_LEN + 1, LONG]);
+            let aad_len = data.pick(&[0, 13, 100, limits::AAD_LEN, limits::AAD_LEN + 1, longest]);
             let (nonce, aad, plaintext) =
                 (data.bytes(nonce_len), data.bytes(aad_len), data.bytes(len));
             let (ciphertext, tag) = reference::gcm(&key, &nonce, &aad, &plaintext);

@@ -1,10 +1,12 @@
 //! What every backend must compute, and refuse. These tests run side by side in one process.
 
 mod attestation;
+mod caam;
 mod cipher;
 mod curves;
 mod digest;
 mod gcm;
+mod gigantic;
 mod message;
 mod properties;
 mod protocol;

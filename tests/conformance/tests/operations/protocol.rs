@@ -37,6 +37,7 @@ fn gcm(direction: Direction, nonce: &[u8], tag_len: u8, aad: &[u8], end: GcmEnd<
         direction,
         nonce,
         tag_len,
+        aad_len: Some(aad.len() as u32),
     };
     Call::new(&c::Gcm {
         step: Step::Start(start),
@@ -293,6 +294,16 @@ fn bad_symmetric_requests_are_refused() {
         end: GcmEnd::More,
     };
     assert_eq!(raw.ask(&late_aad).err(), Some(Fault::NoStream));
+
+    let started = raw.send(gcm(Encrypt, &[1; 12], 16, b"all", GcmEnd::More));
+    let c::GcmReply::Open(stream) = started.unwrap().reply::<c::Gcm>() else {
+        panic!("no stream was opened");
+    };
+    let undeclared_aad = c::Gcm {
+        step: Step::Continue(stream),
+        ..late_aad
+    };
+    assert_eq!(raw.ask(&undeclared_aad).err(), Some(Fault::BadLength));
     assert_eq!(raw.ask(&c::Status).unwrap().reply::<c::Status>().streams, 0);
 
     let long_key = sha256(Some(SecretRef::Raw(&[1; limits::HMAC_KEY_LEN + 1])));

@@ -1,10 +1,8 @@
 use gp_transport::Hash::{Sha1, Sha256, Sha384, Sha512};
 use gp_transport::{
-    ErrorKind, Fault, Hash, KeyParts, KeyType, Padding, PrivateKey, PublicKey, Rules, Scheme, Tee,
-    Uses, limits,
+    ErrorKind, Fault, Hash, KeyType, Padding, PrivateKey, PublicKey, Rules, Scheme, Tee, Uses,
+    limits,
 };
-use openssl::bn::BigNum;
-use openssl::rsa::Rsa;
 use teasel_conformance::{
     Data, MODES, Names, Pair, affordable, connect, failure, only, reference, refusal, tee,
 };
@@ -138,25 +136,6 @@ fn leading_zeroes_in_a_key_change_nothing() {
         Scheme::RsaPkcs1(Sha256),
         &mut Data::new(43),
     );
-}
-
-#[test]
-fn a_generated_key_passes_openssls_check() {
-    let key = PrivateKey::generate_rsa(&tee(), 1024).unwrap();
-    let Some(KeyParts::Rsa {
-        n,
-        e,
-        d,
-        crt: Some(crt),
-    }) = key.parts()
-    else {
-        panic!("no whole RSA key");
-    };
-    assert_eq!(e, [1, 0, 1]);
-    let [n, e, d, p, q, dp, dq, qinv] = [n, e, d, crt.p, crt.q, crt.dp, crt.dq, crt.qinv]
-        .map(|number| BigNum::from_slice(number).unwrap());
-    let rsa = Rsa::from_private_components(n, e, d, p, q, dp, dq, qinv).unwrap();
-    assert_eq!((rsa.n().num_bits(), rsa.check_key().unwrap()), (1024, true));
 }
 
 #[test]

@@ -10,11 +10,11 @@ use teasel_descriptor::{
 
 use super::asn1::{NULL, bits, context, octets, oid, sequence, set, tagged, text, unsigned, value};
 use super::identity::point;
-use crate::Result;
 use crate::keys::validate::public_half;
 use crate::memory::Bytes;
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::{Output, hash, random};
+use crate::{Result, entropy};
 
 const COMMON_NAME: ObjectIdentifier = oid("2.5.4.3");
 const SUBJECT_KEY_ID: ObjectIdentifier = oid("2.5.29.14");
@@ -134,6 +134,7 @@ impl Claims<'_> {
 fn signed(platform: &impl Platform, key: &PrivateKey, body: &[u8]) -> Result<Bytes> {
     let mut fixed = [0; 64];
     let digest = hash(platform, Hash::Sha256, &[body])?;
+    entropy::bind_nonce(platform, &digest)?;
     platform
         .load_private(key, Purpose::Sign)?
         .sign(&digest, &mut fixed)?;

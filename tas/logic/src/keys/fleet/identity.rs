@@ -34,7 +34,9 @@ impl Identity {
         if let Some(identity) = Self::load(platform, keyring)? {
             return Ok(identity);
         }
-        Ledger::read(platform, keyring)?.write(platform, keyring, None)?;
+        let ledger = Ledger::read(platform, keyring)?;
+        keyring.store.refresh_randomness(platform)?;
+        ledger.write(platform, keyring, None)?;
         let identity = Identity {
             attestation: platform.generate(KeyType::Ec(Curve::P256))?,
             provisioning: platform.generate(KeyType::Ec(Curve::P256))?,

@@ -28,7 +28,9 @@ impl<P: Platform> Keys<P> {
         let Enrol = call.plain_request()?;
         caller.uid()?;
         let identity = Identity::load_or_create(platform, &mut self.keyring)?;
-        let request = certificate::request(platform, &identity.attestation.parts()?)?;
+        let key = identity.attestation.parts()?;
+        self.loaded.drivers.check(platform, &key)?;
+        let request = certificate::request(platform, &key)?;
         call.reply::<Enrol>(&&request[..])
     }
 
@@ -66,6 +68,7 @@ impl<P: Platform> Keys<P> {
         };
         let subject = public_half(&subject).ok_or(Fault::WrongKeyType)?;
         let issuer = identity.attestation.parts()?;
+        self.loaded.drivers.check(platform, &issuer)?;
         let statement = certificate::statement(platform, &issuer, &subject, &claims)?;
         call.reply::<Attest>(&&statement[..])
     }
@@ -99,7 +102,9 @@ impl<P: Platform> Keys<P> {
             return Err(Fault::WrongSender);
         }
         let identity = Identity::load(platform, &mut self.keyring)?.ok_or(Fault::NotAuthentic)?;
-        let plaintext = hpke::open(platform, &identity.provisioning.parts()?, &envelope)?;
+        let recipient = identity.provisioning.parts()?;
+        self.loaded.drivers.check(platform, &recipient)?;
+        let plaintext = hpke::open(platform, &recipient, &envelope)?;
         let Delivery { new, key } = wire::decode(&plaintext)?;
         let receipt = ledger.new_receipt(platform, envelope.enc, uid)?;
 

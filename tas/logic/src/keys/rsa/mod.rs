@@ -3,10 +3,14 @@
 //! The core's own differ between releases, lack options that OpenSSL has, decode OAEP in variable
 //! time and report bad PKCS#1 v1.5 padding. Every `n` here is a checked modulus.
 
+mod blinding;
 mod encryption;
+mod generation;
 mod signature;
 
+pub use blinding::Blinding;
 pub use encryption::{pad, unpad};
+pub use generation::generate;
 pub use signature::{check_signature, encode_signature, is_signature_encoding};
 
 use teasel_descriptor::{Fault, Hash};
