@@ -4,5 +4,5 @@
 #![no_main]
 
 // The heap holds the index of a full store, the cache of records and one shard being rewritten.
-// The stack holds numbers of 4,096 bits.
-teasel_ta_optee::trusted_application!(Keys, KeysTa, heap_kib: 1280, stack_kib: 64);
+// The search for a prime of 2,048 bits needs the most stack.
+teasel_ta_optee::trusted_application!(Keys, KeysTa, heap_kib: 1280, stack_kib: 96);
