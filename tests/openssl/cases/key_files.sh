@@ -97,6 +97,9 @@ case_version_1_opens_and_is_never_written() { # 3.5 setups +rsa2048 +p256
     done
     fails_with . openssl ec -in p256.engine
     [[ ! -s failure.out ]]
+    if openssl rsa -in rsa2048.engine -out numbers.pem; then
+        loads_only_with_teasel numbers.pem
+    fi
 }
 
 # OpenSSL itself would ask for raw RSA, which this key refuses.

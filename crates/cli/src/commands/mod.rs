@@ -77,6 +77,10 @@ impl Cli {
 
     pub fn run(self) -> Result {
         let format = self.format();
+        // Doctor reports it among its findings.
+        if !matches!(self.command, Command::Doctor(_)) {
+            teasel_frontend::settings::check_variable_names()?;
+        }
         match self.command {
             Command::Key(command) => command.run(format),
             Command::Doctor(doctor) => doctor.run(format),

@@ -43,6 +43,8 @@ fn the_software_backend_works_and_protects_nothing() {
 #[test]
 fn bad_settings_are_named() {
     let rig = Rig::new();
+    finds(&rig, "TEASEL_LIBRAY=x", "settings", "failed", "LIBRAY");
+    rig.fails("TEASEL_LIBRAY=x teasel key list", 2, "TEASEL_LIBRAY");
     finds(
         &rig,
         "TEASEL_TRANSFER=pigeon",
