@@ -3,12 +3,13 @@
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use clap::Parser;
 use xtask::cross::{self, OpenSsl};
-use xtask::{Machine, Options, image, step, tasks};
+use xtask::{Machine, Options, SerialConsole, image, step, tasks};
 
 /// Tells a failure of `run` itself from that of its command, as `timeout` and `env` do.
 const RUN_FAILED: u8 = 125;
@@ -51,6 +52,20 @@ enum Task {
     },
     /// Build what goes onto a device: firmware, an SD card image and packages.
     Image(image::Arguments),
+    /// Make every key that signs an image: for the boot ROM, for U-Boot and for the TAs.
+    Keys {
+        /// A new directory.
+        #[arg(value_name = "DIR")]
+        directory: PathBuf,
+        /// The size of the RSA keys: 2048, 3072 or 4096.
+        #[arg(long, default_value_t = 4096)]
+        bits: usize,
+    },
+    /// Boot a development SD card image in the emulator, from its U-Boot.
+    Card {
+        #[arg(default_value = "target/image/sdcard.img")]
+        file: PathBuf,
+    },
     /// Run a command on the board and return its output and status; without one, a shell.
     Run {
         #[command(flatten)]
@@ -109,6 +124,8 @@ fn perform(task: Task) -> Result<u8> {
         Task::BuildHost => tasks::builds::host_tests().map(|()| 0),
         Task::BuildBoard { board } => tasks::builds::board(board).map(|()| 0),
         Task::Image(arguments) => image::image(&arguments).map(|()| 0),
+        Task::Keys { directory, bits } => image::generate_keys(&directory, bits).map(|()| 0),
+        Task::Card { file } => SerialConsole::boot(&file)?.attach().map(|()| 0),
         Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),
         Task::Run { options, command } => {
             let command = (!command.is_empty()).then(|| command.join(" "));

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-pub use self::build::{Core, IMAGES, KEEP_STORE, options};
+pub use self::build::{Core, IMAGES, options};
 pub use self::production::{Crypto, Production, SHIM_PROPERTY, refuse_shim};
 pub use self::source::{untested, version};
 use crate::cache::Key;

@@ -12,6 +12,7 @@ use crate::{checkout, dependencies, files, firmware, host, step};
 
 const CHECKSUMS: &str = "SHA256SUMS";
 
+#[derive(Default)]
 pub struct Manifest(Value);
 
 impl Manifest {
@@ -22,7 +23,7 @@ impl Manifest {
         };
         let mut manifest = Self(json!({
             "format": 1,
-            "kind": if arguments.production { "production" } else { "development" },
+            "kind": if arguments.is_development() { "development" } else { "production" },
             "architecture": arguments.machine.target().debian,
             "options": std::env::args_os().skip(2).map(|word| word.to_string_lossy().into_owned()).collect::<Vec<_>>(),
             "commit": ask("git", &["describe", "--always", "--dirty", "--abbrev=40"]),
@@ -40,6 +41,10 @@ impl Manifest {
     pub fn add_source(&mut self, name: &str, version: &str, licence: &str) {
         let version = version.trim().replace('\t', " ").replace('\n', ", ");
         self.0["sources"][name] = json!({ "version": version, "licence": licence });
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.0[name] = value;
     }
 
     pub fn add_optee(&mut self, tree: Option<&Path>, core: &Path) -> Result<()> {

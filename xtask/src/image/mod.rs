@@ -1,23 +1,29 @@
 //! `cargo xtask image`: what goes onto a device.
 
+mod acceptance;
+mod card;
 mod keys;
 mod manifest;
 mod packages;
-mod sd_card;
 mod sysroot;
 
+use std::fs;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, bail, ensure};
 
+use self::card::Card;
+pub use self::card::with_signing_tools;
+pub use self::keys::generate as generate_keys;
 use self::manifest::Manifest;
-use crate::firmware::{self, Core};
+use crate::firmware::{self, Core, Production};
 use crate::product::Overlay;
 use crate::product::signing::Signer;
-use crate::{Firmware, Machine, checkout, cross, files, kernel, rootfs};
+use crate::{Firmware, Machine, Options, checkout, cross, files, kernel, rootfs};
 
 const SABRE: &str = "imx-mx7dsabresd";
+const NO_CARD: [&str; 2] = ["no_card", "dev_kit"];
 
 #[derive(clap::Args, Debug)]
 pub struct Arguments {
@@ -33,13 +39,21 @@ pub struct Arguments {
     /// Build for devices that will hold real keys.
     #[arg(long, requires = "ta_key")]
     production: bool,
-    /// Do without an eMMC's RPMB, and accept that root can roll the storage back.
-    #[arg(long, requires = "production", conflicts_with = "dev_kit")]
-    no_rpmb: bool,
+    #[command(flatten)]
+    choices: Production,
     /// Sign the TAs with this RSA key. With --signatures, the public half is enough.
     #[arg(long, value_name = "FILE")]
     ta_key: Option<PathBuf>,
-    /// Sign elsewhere: write each TA's NAME.digest to DIR, and take its NAME.sig from there.
+    /// Sign the card's U-Boot and FIT with the keys that `cargo xtask keys DIR` made.
+    #[arg(long, value_name = "DIR", conflicts_with_all = NO_CARD)]
+    boot_keys: Option<PathBuf>,
+    /// Lay this tree over the card's root, which is read-only on the device.
+    #[arg(long, value_name = "DIR", conflicts_with_all = NO_CARD)]
+    root_files: Vec<PathBuf>,
+    /// Write no SD card, as for a board that has its own boot loader and kernel.
+    #[arg(long)]
+    no_card: bool,
+    /// Sign elsewhere: write what needs a signature to DIR, and take each NAME.sig from there.
     #[arg(long, value_name = "DIR", requires = "ta_key")]
     signatures: Option<PathBuf>,
     /// Build no firmware, and build the TAs with the kit of the firmware that you have.
@@ -48,7 +62,7 @@ pub struct Arguments {
     /// Build this OP-TEE OS tree.
     #[arg(long, value_name = "DIR")]
     optee_src: Option<PathBuf>,
-    /// OP-TEE's 32-bit PLATFORM, such as imx-mx7dclsom.
+    /// OP-TEE's 32-bit PLATFORM, for a board other than the SABRE.
     #[arg(long, requires = "optee_src", default_value = SABRE)]
     platform: String,
     /// One more variable for OP-TEE's make.
@@ -72,6 +86,15 @@ pub fn image(arguments: &Arguments) -> Result<()> {
 
     let core = arguments.core(public_key)?;
     let built = core.as_ref().map(Core::build).transpose()?;
+    built.as_deref().map(firmware::refuse_shim).transpose()?;
+    let mut warnings = Vec::new();
+    if arguments.production
+        && built.is_some()
+        && let Some(warning) = firmware::untested(arguments.optee_src.as_deref())?
+    {
+        manifest.set("untested", warning.clone().into());
+        warnings.push(warning);
+    }
     let overlay = Overlay::new(arguments.machine.target(), scratch.path().join("overlay"));
     // A TA built with another kit must never be taken for the emulated board's.
     let own_kit = arguments.dev_kit.is_some() || arguments.optee_src.is_some();
@@ -86,7 +109,7 @@ pub fn image(arguments: &Arguments) -> Result<()> {
     let version = overlay.add_supplicant(&flags)?;
     manifest.add_source("tee-supplicant", &version, "BSD-2-Clause AND Apache-2.0");
     overlay.add_data()?;
-    if !arguments.production {
+    if arguments.is_development() {
         overlay.mark_as_development()?;
     }
     let packages = packages::write(&overlay, &draft)?;
@@ -97,23 +120,28 @@ pub fn image(arguments: &Arguments) -> Result<()> {
             files::install(&built.join(image), &draft.join(image))?;
         }
         manifest.add_optee(arguments.optee_src.as_deref(), built)?;
-        if arguments.platform == SABRE {
-            sd_card::write(
-                built,
-                &packages,
-                arguments.production,
-                &draft,
-                &mut manifest,
-            )?;
+        if arguments.has_card() {
+            arguments
+                .card(built, &packages)
+                .write(&draft, &mut manifest)?;
         }
     }
+    acceptance::write(overlay.target, &draft)?;
     if arguments.is_emulated() {
         add_emulated(arguments.machine, &draft, &mut manifest)?;
     }
 
     let out = arguments.out.clone().unwrap_or(checkout("target/image"));
     manifest.publish(&draft, &out)?;
-    if !arguments.production {
+    if arguments.boot_keys.is_some() {
+        eprintln!("{}", fs::read_to_string(out.join("fuses.txt"))?);
+    } else if arguments.production && arguments.has_card() {
+        warnings.push("without --boot-keys, no closed device starts this card".into());
+    }
+    for warning in warnings {
+        eprintln!("WARNING: {warning}");
+    }
+    if arguments.is_development() {
         eprint!(
             "{}",
             String::from_utf8(files::read(&checkout("packaging/development-image"))?)?
@@ -123,6 +151,24 @@ pub fn image(arguments: &Arguments) -> Result<()> {
     Ok(())
 }
 
+/// For tests: writes to `out` an unsigned card whose firmware is the production one on the shim.
+pub fn card_for_the_emulator(root_files: &Path, out: &Path) -> Result<()> {
+    let choices = Production {
+        no_rpmb: true,
+        ..Production::default()
+    };
+    let overlay = Overlay::for_board(&Options::default());
+    overlay.update()?;
+    let card = Card {
+        core: &Core::production(&choices)?.with_shim()?.build()?,
+        packages: &[],
+        root_files: vec![overlay.root, root_files.to_owned()],
+        keys: None,
+        signatures: None,
+    };
+    card.write(out, &mut Manifest::default())
+}
+
 /// The rest of what `run` boots.
 fn add_emulated(machine: Machine, draft: &Path, manifest: &mut Manifest) -> Result<()> {
     files::install(
@@ -130,10 +176,16 @@ fn add_emulated(machine: Machine, draft: &Path, manifest: &mut Manifest) -> Resu
         &draft.join("root.squashfs"),
     )?;
     match machine {
-        Machine::Imx7 => files::install(
-            &kernel::device_tree()?.join("board.dtb"),
-            &draft.join("imx7d-emulated.dtb"),
-        ),
+        Machine::Imx7 => {
+            let linux = kernel::build()?;
+            let version = fs::read_to_string(linux.join("version"))?;
+            manifest.add_source("The emulated board's Linux", &version, "GPL-2.0-only");
+            files::install(&linux.join("zImage"), &draft.join("zImage"))?;
+            files::install(
+                &kernel::device_tree()?.join("board.dtb"),
+                &draft.join("imx7d-emulated.dtb"),
+            )
+        }
         Machine::QemuArm64 => {
             manifest.add_source(
                 "Debian's firmware",
@@ -168,8 +220,17 @@ impl Arguments {
                 "--production builds only i.MX firmware; build yours, and name its TA kit with --dev-kit"
             );
         }
-        let mut fixed = firmware::options("production.conf")?;
-        fixed.extend(["TA_PUBLIC_KEY=", "TA_SIGN_KEY=", "CFG_RPMB_FS="].map(String::from));
+        ensure!(
+            self.has_card() || self.boot_keys.is_none() && self.root_files.is_empty(),
+            "--boot-keys and --root-files are for the SD card, which only the SABRE board gets"
+        );
+        if let Some(keys) = &self.boot_keys {
+            card::check_keys(keys, self.signatures.is_some())?;
+        }
+        for tree in &self.root_files {
+            let name = tree.display();
+            ensure!(tree.is_dir(), "--root-files: {name} is not a directory");
+        }
         for option in &self.optee_options {
             let is_name = |name: &str| {
                 name.bytes()
@@ -178,15 +239,37 @@ impl Arguments {
             let Some((name, _)) = option.split_once('=').filter(|(name, _)| is_name(name)) else {
                 bail!("--optee-option: {option:?} is not NAME=VALUE");
             };
-            let is_fixed = fixed
-                .iter()
-                .any(|setting| setting.starts_with(&format!("{name}=")));
             ensure!(
-                !(self.production && is_fixed),
+                !(self.production && Production::decides(name)?),
                 "--optee-option: --production decides {name}"
             );
         }
         Ok(())
+    }
+
+    /// Whether real keys must stay away from this image.
+    fn is_development(&self) -> bool {
+        let gives_rpmb_key_away =
+            (self.optee_options.iter()).any(|option| option == "CFG_RPMB_WRITE_KEY=y");
+        !self.production || self.choices.allow_open_device || gives_rpmb_key_away
+    }
+
+    fn has_card(&self) -> bool {
+        let is_sabre = self.machine == Machine::Imx7 && self.platform == SABRE;
+        is_sabre && self.dev_kit.is_none() && !self.no_card
+    }
+
+    fn card<'a>(&'a self, core: &'a Path, packages: &'a [PathBuf]) -> Card<'a> {
+        let console = self
+            .is_development()
+            .then(|| checkout("firmware/device/console"));
+        Card {
+            core,
+            packages,
+            root_files: console.into_iter().chain(self.root_files.clone()).collect(),
+            keys: self.boot_keys.as_deref(),
+            signatures: self.signatures.as_deref(),
+        }
     }
 
     /// Whether this is what `run` boots.
@@ -199,32 +282,25 @@ impl Arguments {
         if self.dev_kit.is_some() || self.machine == Machine::QemuArm64 {
             return Ok(None);
         }
-        let mut core = Core::emulated(self.firmware, true)?;
+        let mut core = if self.production {
+            Core::production(&self.choices)?
+        } else {
+            Core::emulated(self.firmware, true)?
+        };
+        if self.production && self.firmware == Firmware::Stock {
+            core.options.push("CFG_TEASEL_ACCEL=n".into());
+        }
         if self.platform != SABRE {
-            core.options
-                .retain(|option| !option.starts_with("CFG_IMX_CSU="));
             core.options.push(format!("PLATFORM={}", self.platform));
         }
-        if ta_key.is_some() || self.optee_src.is_some() || !self.optee_options.is_empty() {
-            core.name = if self.production {
-                "production"
-            } else {
-                "custom"
-            }
-            .into();
+        let is_changed =
+            ta_key.is_some() || self.optee_src.is_some() || !self.optee_options.is_empty();
+        if is_changed && !self.production {
+            core.name = "custom".into();
         }
         core.source = self.optee_src.clone();
         core.ta_key = ta_key;
         core.options.extend_from_slice(&self.optee_options);
-        if self.production {
-            core.options.extend(firmware::options("production.conf")?);
-            core.fixes.extend(firmware::KEEP_STORE);
-            if self.no_rpmb {
-                core.fixes.push("no-rpmb.patch");
-            } else {
-                core.options.push("CFG_RPMB_FS=y".into());
-            }
-        }
         Ok(Some(core))
     }
 

@@ -8,7 +8,8 @@ use anyhow::Result;
 
 use crate::product::Overlay;
 use crate::step::{self, Step};
-use crate::{checkout, cross, files, host};
+use crate::tasks::builds;
+use crate::{checkout, files, host};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -61,14 +62,12 @@ pub fn write(overlay: &Overlay, out: &Path) -> Result<Vec<PathBuf>> {
         )?;
     }
     overlay.add(&checkout("LICENSE"), "usr/share/doc/teasel/copyright")?;
+    builds::host()?;
     step::routine("Making the packages", "mend the errors above", |step| {
         for (arguments, place) in GENERATED {
-            let mut cargo = cross::host_cargo(&checkout(""));
-            cargo
-                .args(["run", "--package", "teasel-cli", "--"])
-                .args(arguments.split(' '));
+            let mut teasel = Command::new(checkout("target/debug/teasel"));
             let text = tempfile::NamedTempFile::new()?;
-            fs::write(&text, step.read(&mut cargo)?)?;
+            fs::write(&text, step.read(teasel.args(arguments.split(' ')))?)?;
             overlay.add(text.path(), place)?;
         }
         let arch = overlay.target.debian;

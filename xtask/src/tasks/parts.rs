@@ -57,7 +57,7 @@ const HOST: &str = "build-host";
 #[rustfmt::skip]
 pub const CI: Table = &[
     ("lint", Task(&[HOST]), "lint"),
-    ("images", System, "images --skip vendor::"),
+    ("images", System, "images quick::"),
     ("valgrind-quick", Suite(None), "--valgrind --quick --once"),
     ("demo", Task(&[BOARD]), "demo"),
 ];
@@ -100,6 +100,10 @@ pub const SOAK: Table = &[
     ("quotas", Conformance(Tuned), "--cpus 1 -- quotas::"),
     ("gigantic-tuned", Conformance(Tuned), "--cpus 1 -- --ignored gigantic::"),
     ("gigantic-stock", Conformance(Stock), "--cpus 1 -- --ignored gigantic::"),
+    ("acceptance", System, "images acceptance::"),
+    ("card-tampering", System, "images tampering::"),
+    ("card-production", System, "images production::"),
+    ("sysroot", System, "images packages::"),
     ("vendor-trees", System, "images vendor::"),
     ("consumers", Script("tests/consumers.sh"), ""),
     ("front-end-memory", Suite(None), "--host --once --only long"),

@@ -1,7 +1,13 @@
-//! `cargo xtask image`, and what it writes at work on the emulated board.
+//! `cargo xtask image`, and what it writes at work on the emulated board. Each module with tests
+//! is a part of `cargo xtask soak`.
 
-mod development;
+mod acceptance;
+mod card;
+mod hab;
+mod packages;
 mod production;
+mod quick;
+mod tampering;
 mod vendor;
 
 use std::path::Path;
@@ -22,6 +28,13 @@ fn try_image(directory: &Path, flags: &str) -> Result<Output> {
     Ok(cargo.output()?)
 }
 
+/// Runs a `cargo xtask image` that must fail, and returns what it said.
+fn refusal(directory: &Path, flags: &str) -> Result<String> {
+    let output = try_image(directory, flags)?;
+    ensure!(!output.status.success(), "{flags} was accepted");
+    Ok(String::from_utf8(output.stderr)?)
+}
+
 fn image(directory: &Path, flags: &str) -> Result<()> {
     let output = try_image(directory, flags)?;
     ensure!(
@@ -37,6 +50,7 @@ fn shell(directory: &Path, script: &str) -> Result<String> {
     let output = Command::new("sh")
         .args(["-ec", script])
         .current_dir(directory)
+        .env("PATH", xtask::image::with_signing_tools()?)
         .output()?;
     ensure!(
         output.status.success(),

@@ -1,12 +1,10 @@
-//! The default image, and packages for an older root.
+//! The packages, on the emulated board and in an older root.
 
 use anyhow::Result;
 use store::Device;
-use xtask::{Board, Options, SerialConsole, Target, cross};
+use xtask::{Board, Options, Target, cross};
 
 use crate::{image, shell};
-
-const DEMO: &str = include_str!("../../../../xtask/src/tasks/demo.sh");
 
 fn boot_without_teasel(device: &Device) -> Result<Board> {
     let mut board = Board::boot(&Options {
@@ -17,41 +15,9 @@ fn boot_without_teasel(device: &Device) -> Result<Board> {
     Ok(board)
 }
 
-#[test]
-fn the_card_boots_and_the_packages_install() -> Result<()> {
-    let device = Device::new()?;
-    image(&device.path(""), "--out ./image")?;
-    shell(
-        &device.path("image"),
-        r#"sha256sum --check SHA256SUMS; grep '"development"' manifest.json; cp *.deb ../share"#,
-    )?;
-    the_card_keeps_a_key(&device)?;
-    the_packages_keep_a_key(&device)
-}
-
-fn the_card_keeps_a_key(device: &Device) -> Result<()> {
-    let mut keys = Vec::new();
-    for command in ["teasel key create k --type p256", "teasel doctor"] {
-        let mut console = SerialConsole::boot(&device.path("image/sdcard.img"))?;
-        for stage in ["Starting kernel", "OP-TEE version", "DEVELOPMENT", "# "] {
-            console.expect(stage)?;
-        }
-        console.type_line(&format!(
-            "{command} && teasel key public k; echo status=$?,$((6 * 7))"
-        ))?;
-        let output = console.expect(",42")?;
-        assert!(output.ends_with("status=0,42"), "{output}");
-        keys.push(
-            output
-                .split_once("BEGIN PUBLIC KEY")
-                .map(|(_, key)| key.to_owned()),
-        );
-    }
-    assert!(keys[0].is_some() && keys[0] == keys[1]);
-    Ok(())
-}
-
-fn the_packages_keep_a_key(device: &Device) -> Result<()> {
+/// Installs the packages of the `image` in the device's directory, and purges them.
+pub fn install_and_keep_a_key(device: &Device) -> Result<()> {
+    shell(&device.path("image"), "cp *.deb ../share")?;
     let install = "dpkg --install /share/*.deb";
     let mut board = boot_without_teasel(device)?;
     board.check(&format!(
@@ -60,8 +26,10 @@ fn the_packages_keep_a_key(device: &Device) -> Result<()> {
     board.check(
         "unit=$(ls /usr/lib/systemd/system/tee-supplicant*.service); grep -x Restart=always $unit.d/*.conf",
     )?;
-    board.check(DEMO)?;
-    let key = store::public_key(&mut board, "gateway")?;
+    let key = store::create(&mut board, "gateway", "p256")?;
+    board.check(
+        "OPENSSL_CONF=/etc/teasel/provider.cnf openssl3 req -new -subj /CN=gateway -key teasel:gateway",
+    )?;
     board.check(&format!("{install}; dpkg --purge teasel teasel-engine teasel-provider teasel-tas; test ! -e /etc/teasel/engine.cnf"))?;
 
     let mut board = board.reboot()?;
