@@ -38,16 +38,16 @@ pub fn check(here: &Path) -> Result<Vec<u8>> {
     assert!(memmem::find(commands, covered.as_flattened()).is_some());
 
     let root = X509::from_pem(&fs::read(here.join("keys/crts/srk1_crt.pem"))?)?.public_key()?;
-    for (number, content) in [commands, u_boot].into_iter().enumerate() {
-        let part = |name: &str, kind: &str| {
-            let file = here.join(format!("output/{name}{number}.{kind}"));
-            fs::read(&file).with_context(|| format!("{}", file.display()))
-        };
-        let certificate = X509::from_der(&part("cert", "der")?)?;
+    let part = |name: &str| fs::read(here.join("output").join(name)).context(name.to_owned());
+    for (certificate, signature, content) in [
+        ("cert0.der", "sig1.bin", commands),
+        ("cert1.der", "sig0.bin", u_boot),
+    ] {
+        let certificate = X509::from_der(&part(certificate)?)?;
         assert!(certificate.verify(&root)?);
         let mut signers = Stack::new()?;
         signers.push(certificate)?;
-        let mut signature = CmsContentInfo::from_der(&part("sig", "bin")?)?;
+        let mut signature = CmsContentInfo::from_der(&part(signature)?)?;
         let options = CMSOptions::BINARY | CMSOptions::NO_SIGNER_CERT_VERIFY;
         signature.verify(Some(&signers), None, Some(content), None, options)?;
         let mut changed = content.to_vec();
