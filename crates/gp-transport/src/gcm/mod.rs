@@ -109,7 +109,7 @@ impl Gcm {
         Ok(())
     }
 
-    /// Processes `input`, of any size, into the start of `output`.
+    /// Processes `input` into the start of `output`. [`limits::STOCK_GCM_LEN`] fits any firmware.
     pub fn update(&mut self, input: &[u8], output: &mut [u8]) -> Result<()> {
         self.step(|this| this.process(Bulk::through(input, output)?))
     }
