@@ -3,6 +3,7 @@
  * production core. It protects nothing, and no image may hold it.
  */
 
+#include <caam_hal_ctrl.h>
 #include <caam_hal_rng.h>
 #include <caam_jr.h>
 #include <drivers/tzc380.h>
@@ -12,6 +13,7 @@
 #include <libfdt.h>
 #include <mm/core_memprot.h>
 #include <mm/core_mmu.h>
+#include <utee_defines.h>
 
 #define REPLACES(name)	extern typeof(name) __real_##name, __wrap_##name
 
@@ -40,6 +42,12 @@ REPLACES(caam_hal_rng_instantiated);
 enum caam_status __wrap_caam_hal_rng_instantiated(vaddr_t base __unused)
 {
 	return CAAM_NO_ERROR;
+}
+
+REPLACES(caam_hal_ctrl_hash_limit);
+uint8_t __wrap_caam_hal_ctrl_hash_limit(vaddr_t base __unused)
+{
+	return TEE_MAIN_ALGO_SHA256;
 }
 
 /* Registers in RAM, with the values that a closed device starts with */

@@ -38,7 +38,7 @@ Exit status:
   2  wrong usage
   3  no such key or secret
   4  the name is in use, or the device is already pinned
-  5  permission denied, or the key's uses forbid it
+  5  permission denied, or the key's uses or the device's state forbid it
   6  an input is unreadable, unsuitable or too large
   7  data, a statement or a wrapped key is not authentic
   8  the TEE cannot be reached
@@ -95,7 +95,7 @@ impl Cause {
             BadName | BadUses | TooSmallToOnlySign => Cause::Usage,
             NotFound | KeyGone => Cause::NotFound,
             Exists | AlreadyPinned => Cause::Exists,
-            Denied | UseDenied | BadDestination => Cause::Denied,
+            Denied | UseDenied | BadDestination | DeviceOpen | RamUnprotected => Cause::Denied,
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
             LooksLikeBlob | GcmTooLong => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
@@ -139,6 +139,10 @@ impl From<teasel_fleet::Error> for Failure {
             }
             Software => {
                 let message = format!("{error}; --allow-software accepts it, for tests");
+                Failure::new(Cause::NotAuthentic, message)
+            }
+            Unprotected(_) => {
+                let message = format!("{error}; --allow-development accepts it, for tests");
                 Failure::new(Cause::NotAuthentic, message)
             }
             _ => Failure::new(Cause::NotAuthentic, error),

@@ -76,7 +76,7 @@ faults! {
     21 Quota NO_SPACE "the limit on stored entries for this owner or device is reached",
     22 NoMemory OUT_OF_MEMORY "the TEE is out of memory",
     23 StoreFull NO_SPACE "secure storage could not be written; its disk may be full or read-only",
-    24 StoreDamaged CORRUPT_OBJECT "secure storage is damaged or belongs to another device; restore it from a backup",
+    24 StoreDamaged CORRUPT_OBJECT "secure storage is damaged, belongs to another device, or is older than RPMB allows; restore it from a backup",
     25 StoreUnavailable STORAGE_NOT_AVAILABLE "secure storage cannot be reached; check tee-supplicant and its storage directory",
     26 StoreVersion NOT_SUPPORTED "the stored data has a newer format; install the release that wrote it",
     27 NoEntropy BAD_STATE "the TEE's random generator could not be seeded",
@@ -91,6 +91,8 @@ faults! {
     36 LooksLikeBlob BAD_PARAMETERS "a private number of the key starts with FB BF AF CA, which the CAAM's drivers mistake for a blob; use another key",
     37 GcmTooLong EXCESS_DATA "the GCM message is too long for this firmware; OP-TEE's own code takes less than 512 MiB, and the CAAM's drivers less than 65,280 bytes of associated data",
     38 GcmCounter NOT_SUPPORTED "this firmware's GCM goes wrong where the counter of this nonce wraps; use a nonce of 12 bytes, or newer firmware",
+    42 DeviceOpen BAD_STATE "the device is open, so a key made now would be readable, and lost on closing; close the device first, by burning its secure boot fuses",
+    43 RamUnprotected BAD_STATE "Linux can read the TEE's RAM, so no key is made; have the boot loader enable the TZASC first, and give the RAM's true size",
 }
 
 impl fmt::Display for Fault {

@@ -11,7 +11,7 @@
 //!
 //! ```text
 //! Claims ::= SEQUENCE {
-//!     version      INTEGER,                -- 1
+//!     version      INTEGER,                -- 2
 //!     nonce        OCTET STRING,
 //!     role         INTEGER,                -- 0 a stored key, 1 the provisioning key
 //!     name         UTF8String,             -- empty for the provisioning key
@@ -21,7 +21,14 @@
 //!     release      UTF8String,             -- the keys TA's
 //!     software     BOOLEAN,                -- true on a backend that protects nothing
 //!     sender       OCTET STRING,           -- the pinned sender's SEC1 point, or empty
-//!     measurement  OCTET STRING }          -- SHA-256 of the TA from OP-TEE, or empty
+//!     measurement  OCTET STRING,           -- SHA-256 of the TA from OP-TEE, or empty
+//!     device       Device }                -- absent in version 1
+//!
+//! Device ::= SEQUENCE {                    -- each is 0 unknown, 1 no, 2 yes
+//!     closed             INTEGER,
+//!     secureRam          INTEGER,
+//!     rollbackProtected  INTEGER,
+//!     development        INTEGER }
 //! ```
 //!
 //! For a stored key, `sender` is the one that delivered it, if it proved itself.
@@ -48,7 +55,7 @@ pub const ATTESTATION_PURPOSE: &str =
 pub const CLAIMS_EXTENSION: &str =
     "1.2.840.113556.1.8000.2554.32421.57603.54441.18113.35698.15744666.6036326.2";
 /// The version of the claims that this release writes.
-pub const CLAIMS_VERSION: u8 = 1;
+pub const CLAIMS_VERSION: u8 = 2;
 
 /// The first bytes of a wrapped key. The last is the format version.
 pub const WRAPPED_MAGIC: &[u8; 9] = b"TEASELWK\x01";

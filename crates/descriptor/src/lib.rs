@@ -17,6 +17,7 @@ pub mod sealed;
 pub mod wire;
 
 mod algorithm;
+mod device;
 mod fault;
 mod key;
 mod name;
@@ -24,6 +25,7 @@ mod ta;
 mod uses;
 
 pub use algorithm::{Curve, Direction, Hash, Mode, Padding, Scheme};
+pub use device::DeviceState;
 pub use fault::Fault;
 pub use key::{
     KeyId, KeyInfo, KeyRef, KeyType, Origin, Ownership, PrivateKey, PublicKey, RsaCrt, SecretRef,

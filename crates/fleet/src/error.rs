@@ -36,6 +36,8 @@ pub enum Error {
     WrongNonce,
     #[error("the statement comes from the software backend, which protects nothing")]
     Software,
+    #[error("the statement comes from a device that {0}, so its keys are not protected")]
+    Unprotected(&'static str),
     #[error("the statement is about a stored key, not the device's provisioning key")]
     NotProvisioningKey,
     #[error("the sender's key is not a P-256 private key")]

@@ -9,10 +9,12 @@
 
 mod chain;
 mod error;
+mod protection;
 mod signature;
 mod statement;
 mod wrap;
 
 pub use error::{Error, Link, Result};
+pub use protection::Protection;
 pub use statement::{Statement, Subject, Verifier};
 pub use wrap::Parcel;

@@ -8,7 +8,8 @@ use teasel_descriptor::fleet::CLAIMS_VERSION;
 use teasel_descriptor::{KeyId, Name, Origin, UseBits, Uses};
 
 use crate::chain::{self, CLAIMS, Certificate};
-use crate::{Error, Link, Result};
+use crate::protection::DeviceClaims;
+use crate::{Error, Link, Protection, Result};
 
 /// Verifies the statements of one device.
 #[derive(Clone, Debug)]
@@ -16,6 +17,7 @@ pub struct Verifier {
     /// The device's certificate, any intermediates, and the root.
     issuers: Vec<Certificate>,
     allow_software: bool,
+    allow_development: bool,
     time: Option<SystemTime>,
 }
 
@@ -31,6 +33,7 @@ pub struct Statement {
     software: bool,
     sender: Vec<u8>,
     measurement: Vec<u8>,
+    protection: Protection,
 }
 
 /// The key that a statement is about.
@@ -61,6 +64,7 @@ struct Claims<'a> {
     software: bool,
     sender: &'a OctetStringRef,
     measurement: &'a OctetStringRef,
+    device: Option<DeviceClaims>,
 }
 
 impl Verifier {
@@ -74,6 +78,7 @@ impl Verifier {
         Ok(Self {
             issuers,
             allow_software: false,
+            allow_development: false,
             time: None,
         })
     }
@@ -82,6 +87,13 @@ impl Verifier {
     #[must_use]
     pub fn allow_software(mut self, allow: bool) -> Self {
         self.allow_software = allow;
+        self
+    }
+
+    /// Whether to accept statements that say that the device does not protect its keys.
+    #[must_use]
+    pub fn allow_development(mut self, allow: bool) -> Self {
+        self.allow_development = allow;
         self
     }
 
@@ -105,6 +117,10 @@ impl Verifier {
         if claims.software && !self.allow_software {
             return Err(Error::Software);
         }
+        let protection = claims.protection()?;
+        if !self.allow_development {
+            protection.require()?;
+        }
         let device_key = self.issuers[0].body().subject_public_key_info();
         let fingerprint = Sha256::digest(device_key.subject_public_key.raw_bytes());
         let attested = statement.body().subject_public_key_info();
@@ -123,6 +139,7 @@ impl Verifier {
             software: claims.software,
             sender: claims.sender.as_bytes().to_vec(),
             measurement: claims.measurement.as_bytes().to_vec(),
+            protection,
         })
     }
 }
@@ -163,6 +180,11 @@ impl Statement {
         self.software
     }
 
+    /// How far the device protects its keys.
+    pub fn protection(&self) -> Protection {
+        self.protection
+    }
+
     /// The SEC1 point of the sender that delivered the key, or that the device is pinned to.
     pub fn sender(&self) -> Option<&[u8]> {
         (!self.sender.is_empty()).then_some(&self.sender)
@@ -184,10 +206,16 @@ impl<'a> Claims<'a> {
         let der = extension.extn_value.as_bytes();
         let fields = Vec::<AnyRef>::from_der(der).unwrap_or_default();
         match fields.first().map(|version| version.decode_as::<u32>()) {
-            Some(Ok(newer)) if newer != u32::from(CLAIMS_VERSION) => {
-                Err(Error::NewerVersion(newer))
-            }
+            Some(Ok(newer)) if newer > u32::from(CLAIMS_VERSION) => Err(Error::NewerVersion(newer)),
             _ => Claims::from_der(der).map_err(|_| Error::BadClaims),
+        }
+    }
+
+    fn protection(&self) -> Result<Protection> {
+        match (self.version, &self.device) {
+            (1, None) => Ok(Protection::default()),
+            (2, Some(device)) => device.read(),
+            _ => Err(Error::BadClaims),
         }
     }
 

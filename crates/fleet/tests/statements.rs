@@ -1,10 +1,10 @@
-//! Statements of version 1, made by OP-TEE on the emulated board. Every release must accept them.
+//! Statements of each version, made by OP-TEE on the emulated board. Every release must accept them.
 
 use std::time::{Duration, SystemTime};
 
 use der::{DecodePem, Encode};
 use teasel_descriptor::{Origin, Uses};
-use teasel_fleet::{Error, Link, Subject, Verifier};
+use teasel_fleet::{Error, Link, Protection, Subject, Verifier};
 use x509_cert::Certificate;
 
 const NONCE: &[u8] = b"\x00\x11\x22\x33\x44\x55\x66\x77";
@@ -35,10 +35,33 @@ fn the_claims_are_read() -> Result<(), Error> {
     assert_eq!((stored.release(), stored.is_software()), ("0.1.0", false));
     assert_eq!(stored.measurement().map(<[u8]>::len), Some(32));
     assert_eq!(stored.sender(), None);
+    assert_eq!(stored.protection(), Protection::default());
 
     let provisioning = verifier.verify(&der(PROVISIONING), NONCE)?;
     assert_eq!(provisioning.subject(), &Subject::ProvisioningKey);
     assert_eq!(provisioning.sender().map(<[u8]>::len), Some(65));
+    Ok(())
+}
+
+/// From production firmware on the shim, whose device key is public.
+#[test]
+fn version_2_carries_the_state_and_a_development_one_is_refused() -> Result<(), Error> {
+    let root = der(include_str!("fixtures/root-v2.pem"));
+    let device = der(include_str!("fixtures/device-v2.pem"));
+    let statement = der(include_str!("fixtures/statement-v2.pem"));
+    let verifier = Verifier::new(&root, &[], &device)?.at(around(2030));
+    let verdict = verifier.verify(&statement, NONCE);
+    assert!(matches!(verdict, Err(Error::Unprotected(_))), "{verdict:?}");
+
+    let accepted = verifier.allow_development(true).verify(&statement, NONCE)?;
+    let it = accepted.protection();
+    let facts = [
+        it.closed,
+        it.secure_ram,
+        it.rollback_protected,
+        it.development,
+    ];
+    assert_eq!(facts, [Some(true); 4]);
     Ok(())
 }
 

@@ -78,7 +78,7 @@ pub use transfer::{CopyTransfer, SharedTransfer, Transfer};
 pub use teasel_descriptor as descriptor;
 pub use teasel_descriptor::command::StoreReport;
 pub use teasel_descriptor::{
-    Curve, Direction, Fault, Hash, KeyId, KeyType, Mode, Origin, Ownership, Padding,
+    Curve, DeviceState, Direction, Fault, Hash, KeyId, KeyType, Mode, Origin, Ownership, Padding,
     PrivateKey as KeyParts, PublicKey as PublicParts, RsaCrt, Scheme, Ta, Uses, limits, marker,
 };
 pub use zeroize::Zeroizing;

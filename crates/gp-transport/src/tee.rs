@@ -50,6 +50,8 @@ pub struct Status {
     pub streams: u32,
     /// Bytes of its heap that its own code holds.
     pub heap_used: u32,
+    /// How far the device protects its keys.
+    pub device: crate::DeviceState,
 }
 
 /// What a [`Tee`] is connected to.
@@ -140,6 +142,7 @@ impl Tee {
                 sessions: reply.sessions,
                 streams: reply.streams,
                 heap_used: reply.heap_used,
+                device: reply.device,
             })
         })
     }

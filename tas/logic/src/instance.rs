@@ -112,6 +112,9 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         if call.id == CommandId::Status {
             return self.status(call);
         }
+        if keeps_secrets(call.id) {
+            require_protection(&self.platform)?;
+        }
         let session = &mut self.sessions[session];
         if S::needs_entropy(call.id) && !(self.seeded && only_reads(call.id)) {
             // Waiting can take a tenth of a second, so a generator that is already seeded is
@@ -119,9 +122,19 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
             session.seed(&self.platform, !self.seeded || makes_secrets(call.id))?;
             self.seeded = true;
         }
-        self.service.serve(&self.platform, session, call)?;
+        (self.service.serve(&self.platform, session, call)).map_err(|fault| self.explain(fault))?;
         self.served += 1;
         Ok(())
+    }
+
+    /// Production firmware begins no store on an open device.
+    fn explain(&self, fault: Fault) -> Fault {
+        let is_open = || require_protection(&self.platform) == Err(Fault::DeviceOpen);
+        if fault == Fault::StoreUnavailable && is_open() {
+            Fault::DeviceOpen
+        } else {
+            fault
+        }
     }
 
     fn status(&self, call: &mut Call) -> Result<()> {
@@ -133,6 +146,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
             sessions: self.sessions.len() as u32,
             streams: self.service.open_streams() as u32,
             heap_used: self.platform.heap_used() as u32,
+            device: self.platform.device_state().unwrap_or_default(),
         })
     }
 }
@@ -195,6 +209,20 @@ pub fn unused_id(last: &mut u32, in_use: impl Fn(u32) -> bool) -> u32 {
             return *last;
         }
     }
+}
+
+/// Fails, with the step that is missing, if the firmware bars new keys on this device.
+pub fn require_protection(platform: &impl Platform) -> Result<()> {
+    platform.device_state()?.missing_step().map_or(Ok(()), Err)
+}
+
+/// Whether the command entrusts something new to the device. Its identity is checked where it is made.
+fn keeps_secrets(command: CommandId) -> bool {
+    use CommandId::*;
+    matches!(
+        command,
+        CreateKey | ImportKey | PinSender | Provision | PutSecret | StartSeal
+    )
 }
 
 fn makes_secrets(command: CommandId) -> bool {

@@ -17,6 +17,7 @@ extern crate alloc;
 pub mod header;
 
 mod asymmetric;
+mod device;
 mod entry;
 mod object;
 mod platform;

@@ -3,7 +3,7 @@
 use core::cell::{Cell, OnceCell};
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
 use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, Shared};
 use teasel_ta_logic::{OwnedKey, Result};
 use zeroize::Zeroizing;
@@ -12,7 +12,7 @@ use crate::asymmetric::{self, LoadedKey};
 use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
-use crate::{address, properties, pseudo_ta, runtime, sys};
+use crate::{address, device, properties, pseudo_ta, runtime, sys};
 
 const SPARE_CORE_HEAP_KIB: usize = 24;
 /// `UTEE_TIME_CAT_REE`.
@@ -103,6 +103,14 @@ impl Platform for OpTee {
         self.measurement
             .update(|known| known.or_else(|| pseudo_ta::measure().ok()));
         self.measurement.get()
+    }
+
+    fn device_state(&self) -> Result<DeviceState> {
+        device::state()
+    }
+
+    fn has_public_device_key(&self) -> Result<bool> {
+        device::has_public_key()
     }
 
     fn require_spare_memory(&self) -> Result<()> {

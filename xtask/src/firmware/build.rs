@@ -88,7 +88,7 @@ impl Core {
         let mut fixes = self.fixes.clone();
         if self.firmware == Firmware::Tuned {
             fixes.extend(KEEP_STORE);
-            fixes.push("long-gcm.patch");
+            fixes.extend(["gcm-counter.patch", "long-gcm.patch"]);
             changes = tuned::tuning()?;
             changes.options.extend(options("resources.conf")?);
         }
@@ -99,8 +99,10 @@ impl Core {
         fixes.dedup();
         for fix in fixes {
             let patch = checkout("firmware/optee").join(fix);
-            if source::needs(&source, &patch)? {
-                changes.patches.push(patch);
+            match source::needs(&source, &patch) {
+                Ok(needed) => changes.patches.extend(needed.then_some(patch)),
+                Err(error) if self.may_lack_fixes()? => eprintln!("WARNING: {error:#}"),
+                Err(error) => return Err(error),
             }
         }
         changes.options.extend_from_slice(&self.options);
@@ -110,6 +112,12 @@ impl Core {
         }
         let tree = source::patched(&source, &self.name, &changes.patches)?;
         Ok((tree, changes))
+    }
+
+    /// The emulated board must still boot when Debian moves to a version that nobody has tried.
+    fn may_lack_fixes(&self) -> Result<bool> {
+        let is_emulated = self.shim || self.name.starts_with("tuned");
+        Ok(is_emulated && source::untested(self.source.as_deref())?.is_some())
     }
 
     /// The tree is kept, so that a change to an added file only relinks.

@@ -45,7 +45,7 @@ pub enum Runner {
     Task(&'static [&'static str]),
 }
 
-use Firmware::{Stock, Tuned};
+use Firmware::{Production, Stock, Tuned};
 use Runner::{Cargo, Conformance, Host, Script, Suite, System, Task};
 
 pub type Table = &'static [(&'static str, Runner, &'static str)];
@@ -72,11 +72,13 @@ pub const IMX7: Table = &[
     ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --once --frontend provider --without cores,costly"),
     ("host", Host, ""),
     ("openssl-host", Suite(None), "--host"),
+    ("openssl-production", Suite(Some(Production)), "--cpus 1 --once --quick --frontend provider --without slow,cores,costly"),
     ("conformance-cores", Conformance(Tuned), "-- cores:: changing_message rewriting"),
     ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: come_back_whole sixty_four"),
     ("accel", Cargo("firmware/accel"), ""),
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --once --frontend provider --without slow,cores"),
     ("openssl-cores", Suite(Some(Tuned)), "--once --only cores"),
+    ("conformance-production", Conformance(Production), "--cpus 1 -- known_answer attestation:: vault::"),
     ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("tas", Cargo("tas"), "--package teasel-ta-logic"),
     ("declarations", Host, "--test declarations"),
@@ -87,11 +89,17 @@ pub const IMX7: Table = &[
 pub const SOAK: Table = &[
     ("conformance-stock-rsa", Conformance(Stock), "--cpus 1 -- rsa"),
     ("conformance-stock-rest", Conformance(Stock), "--cpus 1 -- --skip rsa --skip quotas:: --skip kills::"),
-    ("openssl-all-engine", Suite(Some(Tuned)), "--cpus 1 --frontend engine"),
-    ("openssl-all-provider", Suite(Some(Tuned)), "--cpus 1 --frontend provider"),
-    ("openssl-all-3.5", Suite(Some(Tuned)), "--cpus 1 --frontend provider35"),
+    ("openssl-production-engine", Suite(Some(Production)), "--cpus 1 --frontend engine"),
+    ("openssl-production-provider", Suite(Some(Production)), "--cpus 1 --frontend provider"),
+    ("openssl-production-3.5", Suite(Some(Production)), "--cpus 1 --frontend provider35"),
     ("openssl-all-stock", Suite(Some(Stock)), "--cpus 1"),
+    ("conformance-production-all", Conformance(Production), "--cpus 1 -- --skip quotas:: --skip kills:: --skip cores:: --skip rewriting --skip changing_message"),
+    ("conformance-production-cores", Conformance(Production), "-- cores:: changing_message rewriting"),
+    ("quotas-production", Conformance(Production), "--cpus 1 -- quotas::"),
+    ("kills-production", Conformance(Production), "-- kills::"),
+    ("states-production", System, "system --ignored production::"),
     ("power-cuts", System, "system --nocapture power_cuts"),
+    ("power-cuts-production", System, "system --nocapture --ignored power_cuts"),
     ("memory", Task(&[BOARD]), "soak-memory"),
     ("kills-tuned", Conformance(Tuned), "-- kills::"),
     ("kills-stock", Conformance(Stock), "-- kills::"),

@@ -88,6 +88,9 @@ struct Trust {
     /// Accept the software backend, which protects nothing. For tests
     #[arg(long)]
     allow_software: bool,
+    /// Accept a development image, an open device or unprotected RAM. For tests and bring-up
+    #[arg(long)]
+    allow_development: bool,
 }
 
 impl Command {
@@ -147,7 +150,9 @@ impl Trust {
         let mut chain = files::parse(&self.device, certificates)?;
         let device = chain.remove(0);
         let statement = files::parse(statement, only_certificate)?;
-        let verifier = Verifier::new(&root, &chain, &device)?.allow_software(self.allow_software);
+        let verifier = Verifier::new(&root, &chain, &device)?
+            .allow_software(self.allow_software)
+            .allow_development(self.allow_development);
         Ok(verifier.verify(&statement, &self.nonce.0)?)
     }
 }
@@ -172,6 +177,7 @@ fn describe(statement: &Statement) -> Result<Value> {
         Subject::StoredKey { name, id } => ("stored", Some(name), Some(hex(id))),
         _ => ("provisioning", None, None),
     };
+    let protection = statement.protection();
     Ok(json!({
         "device": statement.device(),
         "role": role,
@@ -182,6 +188,10 @@ fn describe(statement: &Statement) -> Result<Value> {
         "uses": statement.uses().names().collect::<Vec<_>>(),
         "release": statement.release(),
         "software": statement.is_software(),
+        "development": protection.development,
+        "device_closed": protection.closed,
+        "secure_ram": protection.secure_ram,
+        "rollback_protected": protection.rollback_protected,
         "sender": statement.sender().map(hex),
         "measurement": statement.measurement().map(hex),
         "public_key": public.to_pem(),
@@ -189,6 +199,12 @@ fn describe(statement: &Statement) -> Result<Value> {
 }
 
 fn as_text(claims: &Value) -> String {
+    const FACTS: [&str; 4] = [
+        "development",
+        "device_closed",
+        "secure_ram",
+        "rollback_protected",
+    ];
     fn words(value: &Value) -> String {
         match value {
             Value::Null => "none".into(),
@@ -199,6 +215,16 @@ fn as_text(claims: &Value) -> String {
     }
     let fields = claims.as_object().into_iter().flatten();
     let shown = fields.filter(|(name, _)| *name != "public_key");
-    let rows = table(shown.map(|(name, value)| [format!("{name}:"), words(value)]));
+    let rows = table(shown.map(|(name, value)| {
+        let is_unknown = value.is_null() && FACTS.contains(&name.as_str());
+        [
+            format!("{name}:"),
+            if is_unknown {
+                "unknown".into()
+            } else {
+                words(value)
+            },
+        ]
+    }));
     format!("The statement is genuine.\n{rows}")
 }

@@ -1,6 +1,7 @@
 //! `teasel doctor`: walks the chain from the device to OpenSSL, and changes nothing.
 
 mod chain;
+mod device;
 mod openssl;
 mod report;
 mod security;
@@ -29,7 +30,8 @@ impl Doctor {
             let backend = chain::walk(&mut report);
             openssl::check(&mut report, self.openssl_conf);
             self_test::run(&mut report, backend.as_ref());
-            security::check(&mut report, backend.as_ref());
+            let state = device::check(&mut report, backend.as_ref());
+            security::check(&mut report, backend.as_ref(), state);
         });
         report.finish(format)
     }

@@ -7,12 +7,10 @@ use serde_json::{Value, json};
 use crate::failure::{Cause, Failure, Result};
 use crate::terminal::{Format, table};
 
-const CANNOT_CHECK: [&str; 6] = [
-    "secure boot: whether the board starts only firmware that you signed",
+const CANNOT_CHECK: [&str; 4] = [
+    "secure boot: whether the fuses hold your key's hash, and each stage verifies the next",
     "the device key: whether OP-TEE has one of its own, or the all-zero stand-in",
     "random numbers: whether OP-TEE has a hardware source",
-    "secure RAM: whether the bus keeps Linux out of it",
-    "rollback: whether secure storage is anchored in RPMB",
     "the TA signing key: whether the firmware trusts any other, and who holds yours",
 ];
 

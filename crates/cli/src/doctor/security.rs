@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use gp_transport::Ta;
+use gp_transport::{DeviceState, Ta};
 use rsa::pkcs1::DecodeRsaPublicKey;
 use sha2::Sha256;
 
@@ -29,7 +29,7 @@ enum Signer {
     Development,
 }
 
-pub fn check(report: &mut Report, backend: Option<&Backend>) {
+pub fn check(report: &mut Report, backend: Option<&Backend>, state: Option<DeviceState>) {
     if backend.is_some_and(|backend| backend.software) {
         let detail = "the software backend protects nothing: its keys are ordinary files";
         let fix = "use it only for tests; on a device, unset TEASEL_LIBRARY";
@@ -37,7 +37,8 @@ pub fn check(report: &mut Report, backend: Option<&Backend>) {
     } else {
         report.add("ta-signing-key", signing_key());
     }
-    if Path::new(DEVELOPMENT_MARK).exists() {
+    let firmware_says_so = state.is_some_and(|state| state.development == Some(true));
+    if firmware_says_so || Path::new(DEVELOPMENT_MARK).exists() {
         let detail = "this is a development image, which does not protect keys";
         let fix = "ship an image built with --production";
         report.add("image", Finding::warning(detail, fix));

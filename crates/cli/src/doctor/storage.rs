@@ -62,6 +62,9 @@ fn finding(store: Result<StoreReport, Error>, entry: &str) -> Finding {
             format!("damaged objects: {damaged}; readable: {}", count(entries)),
             RESTORE,
         ),
+        Err(error) if error.kind() == ErrorKind::Refused(Fault::DeviceOpen) => {
+            Finding::skipped("there is no store until the device is closed")
+        }
         Err(error) => unreadable(&error),
     }
 }

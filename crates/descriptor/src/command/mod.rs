@@ -123,4 +123,5 @@ pub struct StatusReply<'a> {
     pub streams: u32,
     /// Bytes of the instance's heap that its own code holds.
     pub heap_used: u32,
+    pub device: crate::DeviceState,
 }

@@ -167,6 +167,14 @@ impl Platform for Software {
         None
     }
 
+    fn device_state(&self) -> Result<teasel_descriptor::DeviceState> {
+        Ok(Default::default())
+    }
+
+    fn has_public_device_key(&self) -> Result<bool> {
+        Ok(false)
+    }
+
     fn require_spare_memory(&self) -> Result<()> {
         Ok(())
     }

@@ -19,7 +19,7 @@ pub use symmetric::{CipherOperation, DigestOperation, GcmOperation};
 use core::sync::atomic::Ordering::Relaxed;
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
 use zeroize::Zeroizing;
 
 use crate::{OwnedKey, Result};
@@ -121,6 +121,12 @@ pub trait Platform {
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.
     fn measurement(&self) -> Option<[u8; 32]>;
+
+    /// What the firmware tells of the device.
+    fn device_state(&self) -> Result<DeviceState>;
+
+    /// Whether the device key is OP-TEE's stand-in, which everybody knows. Only the keys TA asks.
+    fn has_public_device_key(&self) -> Result<bool>;
 
     /// Fails with `NoMemory` if the memory that all clients share is nearly full.
     fn require_spare_memory(&self) -> Result<()>;

@@ -40,8 +40,9 @@ impl Held {
             now.sessions == self.sessions && now.streams == 0 && now.core_heap <= allowed,
             "{self:?}, then {now:?}"
         );
-        // Only Debian's 64-bit firmware may lack the statistics.
-        assert!(now.core_heap.is_some() || cfg!(target_arch = "aarch64"));
+        // Only production firmware and Debian's 64-bit one lack the statistics.
+        let is_production = std::env::var("TEASEL_FIRMWARE").is_ok_and(|it| it == "production");
+        assert!(now.core_heap.is_some() || is_production || cfg!(target_arch = "aarch64"));
     }
 }
 

@@ -162,8 +162,12 @@ impl<'a> Operator<'a> {
              -CAkey root.key -outform der -out device.der",
         )?;
         let read = |name| fs::read(device.path(name));
-        let verifier = Verifier::new(&read("root.der")?, &[], &read("device.der")?)?;
+        let verifier =
+            Verifier::new(&read("root.der")?, &[], &read("device.der")?)?.allow_development(true);
         let provisioning = attest(&mut board, &verifier, "--provisioning-key")?;
+        let strict = verifier.clone().allow_development(false);
+        assert!(attest(&mut board, &strict, "--provisioning-key").is_err());
+        assert_eq!(provisioning.protection().closed, Some(false));
         let operator = Self {
             device,
             verifier,

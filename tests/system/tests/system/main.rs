@@ -1,6 +1,7 @@
 //! What only the host can test: reboots, power cuts, memory dumps, and the board's own tools.
 
 mod backup;
+mod configuration;
 mod confinement;
 mod damage;
 mod examples;
@@ -8,4 +9,5 @@ mod firmware;
 mod fixture;
 mod fleet;
 mod power_cuts;
+mod production;
 mod run;

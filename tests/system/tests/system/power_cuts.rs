@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use openssl::ec::{EcGroup, EcKey};
 use openssl::nid::Nid;
 use openssl::pkey::{PKey, Public};
-use xtask::Board;
+use xtask::{Board, Firmware, Options};
 
 use store::Device;
 
@@ -33,16 +33,31 @@ struct Model {
 
 #[test]
 fn power_cuts_lose_no_key_and_leave_no_half_key() -> Result<()> {
+    cut_power(Firmware::Tuned)
+}
+
+/// Here a cut can also fall between writing the store and recording that in RPMB.
+#[test]
+#[ignore = "soak"]
+fn nor_do_they_on_production_firmware() -> Result<()> {
+    cut_power(Firmware::Production)
+}
+
+fn cut_power(firmware: Firmware) -> Result<()> {
     let (cuts, seed) = settings()?;
     let mut random = fastrand::Rng::with_seed(seed);
 
     let device = Device::new()?;
+    let options = Options {
+        firmware,
+        ..device.options()
+    };
     let curve = EcGroup::from_curve_name(Nid::X9_62_PRIME256V1)?;
     let imported = EcKey::generate(&curve)?;
     fs::write(device.path("share/key.pem"), imported.private_key_to_pem()?)?;
     let imported = PKey::public_key_from_der(&imported.public_key_to_der()?)?;
 
-    let mut board = device.boot()?;
+    let mut board = Board::boot(&options)?;
     let identity = store::create(&mut board, "identity", "p256")?;
     board.check(&Change::PutSecret(0).command())?;
     let mut model = Model::default();
@@ -74,7 +89,7 @@ fn power_cuts_lose_no_key_and_leave_no_half_key() -> Result<()> {
         for change in &changes[..acknowledged] {
             model.apply(change, &imported);
         }
-        board = device.boot()?;
+        board = Board::boot(&options)?;
         let mut later = model.clone();
         let in_flight = changes.get(acknowledged);
         if let Some(change) = in_flight {

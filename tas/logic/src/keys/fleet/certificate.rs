@@ -127,8 +127,24 @@ impl Claims<'_> {
             &value(&P::SOFTWARE)?,
             &octets(self.sender)?,
             &octets(platform.measurement().as_ref().map_or(&[], |digest| digest))?,
+            &device(platform)?,
         ])
     }
+}
+
+fn device(platform: &impl Platform) -> Result<Bytes> {
+    let mut state = platform.device_state()?;
+    // This also gives away firmware that tells nothing, and the emulator's shim.
+    if platform.has_public_device_key()? {
+        state.development = Some(true);
+    }
+    let answer = |fact: Option<bool>| value(&fact.map_or(0, |yes| 1 + u8::from(yes)));
+    sequence(&[
+        &answer(state.closed)?,
+        &answer(state.secure_ram)?,
+        &answer(state.rollback_protected)?,
+        &answer(state.development)?,
+    ])
 }
 
 fn signed(platform: &impl Platform, key: &PrivateKey, body: &[u8]) -> Result<Bytes> {

@@ -3,6 +3,7 @@
 use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey};
 
 use super::Ledger;
+use crate::instance::require_protection;
 use crate::keys::keyring::Keyring;
 use crate::platform::Platform;
 use crate::store::Single;
@@ -34,6 +35,7 @@ impl Identity {
         if let Some(identity) = Self::load(platform, keyring)? {
             return Ok(identity);
         }
+        require_protection(platform)?;
         let ledger = Ledger::read(platform, keyring)?;
         keyring.store.refresh_randomness(platform)?;
         ledger.write(platform, keyring, None)?;
