@@ -100,7 +100,8 @@ impl Cause {
             LooksLikeBlob | GcmTooLong => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
             Version => Cause::Unavailable,
-            Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion => Cause::Storage,
+            Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion | StoreReadOnly
+            | StoreDenied => Cause::Storage,
             _ => Cause::Other,
         }
     }

@@ -15,6 +15,8 @@ const NO_SPACE: u32 = 0xffff_3041;
 const MAC_INVALID: u32 = 0xffff_3071;
 const CORRUPT_OBJECT: u32 = 0xf010_0001;
 const STORAGE_NOT_AVAILABLE: u32 = 0xf010_0003;
+/// Teasel's tee-supplicant gives this for a read-only disk, which has no code of its own.
+const STORAGE_NOT_AVAILABLE_2: u32 = 0xf010_0004;
 
 macro_rules! faults {
     ($($number:literal $name:ident $code:ident $text:literal,)*) => {
@@ -77,7 +79,7 @@ faults! {
     22 NoMemory OUT_OF_MEMORY "the TEE is out of memory",
     23 StoreFull NO_SPACE "secure storage could not be written; its disk may be full or read-only",
     24 StoreDamaged CORRUPT_OBJECT "secure storage is damaged, belongs to another device, or is older than RPMB allows; restore it from a backup",
-    25 StoreUnavailable STORAGE_NOT_AVAILABLE "secure storage cannot be reached; check tee-supplicant and its storage directory",
+    25 StoreUnavailable STORAGE_NOT_AVAILABLE "secure storage cannot be reached; check that its disk is mounted and sound, or run teasel doctor",
     26 StoreVersion NOT_SUPPORTED "the stored data has a newer format; install the release that wrote it",
     27 NoEntropy BAD_STATE "the TEE's random generator could not be seeded",
     28 Replayed SECURITY "this wrapped key was imported before",
@@ -91,8 +93,25 @@ faults! {
     36 LooksLikeBlob BAD_PARAMETERS "a private number of the key starts with FB BF AF CA, which the CAAM's drivers mistake for a blob; use another key",
     37 GcmTooLong EXCESS_DATA "the GCM message is too long for this firmware; OP-TEE's own code takes less than 512 MiB, and the CAAM's drivers less than 65,280 bytes of associated data",
     38 GcmCounter NOT_SUPPORTED "this firmware's GCM goes wrong where the counter of this nonce wraps; use a nonce of 12 bytes, or newer firmware",
+    40 StoreReadOnly STORAGE_NOT_AVAILABLE_2 "secure storage could not be written: its disk is read-only",
+    41 StoreDenied ACCESS_DENIED "tee-supplicant may not use the files of secure storage; give them to its user",
     42 DeviceOpen BAD_STATE "the device is open, so a key made now would be readable, and lost on closing; close the device first, by burning its secure boot fuses",
     43 RamUnprotected BAD_STATE "Linux can read the TEE's RAM, so no key is made; have the boot loader enable the TZASC first, and give the RAM's true size",
+}
+
+impl Fault {
+    /// The fault behind a code that OP-TEE's storage gave, if it has one.
+    pub fn of_storage(gp_code: u32) -> Option<Fault> {
+        use Fault::*;
+        let faults = [
+            StoreFull,
+            StoreDamaged,
+            StoreUnavailable,
+            StoreReadOnly,
+            StoreDenied,
+        ];
+        faults.into_iter().find(|fault| fault.gp_code() == gp_code)
+    }
 }
 
 impl fmt::Display for Fault {

@@ -132,15 +132,15 @@ fn wait_for_room<T>(mut attempt: impl FnMut() -> Result<T>) -> Result<T> {
     attempt()
 }
 
-/// Whether a load failed with `code` because of secure storage, where OP-TEE looks for every TA
-/// and its version. A store that fails authentication gives the code of a badly signed TA, but
-/// gives it for a TA that does not exist too.
-fn store_is_damaged(code: u32, context: &Arc<Context>) -> bool {
+/// The fault of secure storage, if any, that made a load fail with `code`. OP-TEE looks there for
+/// every TA and its version. A store that fails authentication gives the code of a badly signed TA,
+/// but gives it for a TA that does not exist too.
+fn storage_fault(code: u32, context: &Arc<Context>) -> Option<Fault> {
     const NO_SUCH_TA: u128 = u128::MAX;
     let probe = || RawSession::open(context, NO_SUCH_TA, Login::Public, &mut Param::none());
-    code == Fault::StoreDamaged.gp_code()
-        || code == gp::TEEC_ERROR_SECURITY
-            && probe().is_err_and(|error| error.code_below_ta() == Some(code))
+    let is_unauthentic = code == gp::TEEC_ERROR_SECURITY
+        && probe().is_err_and(|error| error.code_below_ta() == Some(code));
+    Fault::of_storage(code).or(is_unauthentic.then_some(Fault::StoreDamaged))
 }
 
 fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>) -> Error {
@@ -162,9 +162,9 @@ fn explain_failed_load(error: Error, uuid: u128, context: &Arc<Context>) -> Erro
             ErrorKind::TaMissing,
             format!("{ta} is missing; install it in /lib/optee_armtz"),
         ),
-        Some(code) if store_is_damaged(code, context) => error.explained(
-            ErrorKind::Refused(Fault::StoreDamaged),
-            format!("OP-TEE cannot load {ta}: {}", Fault::StoreDamaged),
+        Some(code) if let Some(fault) = storage_fault(code, context) => error.explained(
+            ErrorKind::Refused(fault),
+            format!("OP-TEE cannot load {ta}: {fault}"),
         ),
         Some(gp::TEEC_ERROR_SECURITY | gp::TEEC_ERROR_BAD_FORMAT) => error.explained(
             ErrorKind::TaRejected,

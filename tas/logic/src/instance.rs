@@ -10,6 +10,7 @@ use zeroize::Zeroize;
 use crate::call::Call;
 use crate::memory::{Bytes, make_room, zeroed};
 use crate::platform::Platform;
+use crate::presence::Presence;
 use crate::session::{Caller, Session};
 use crate::{Entry, Flow, Identity, Param, Result, SessionId};
 
@@ -17,6 +18,7 @@ use crate::{Entry, Flow, Identity, Param, Result, SessionId};
 pub struct Instance<P, S> {
     platform: P,
     service: S,
+    presence: Presence,
     sessions: Vec<Session>,
     last_session: SessionId,
     served: u64,
@@ -50,6 +52,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         Instance {
             platform,
             service: S::default(),
+            presence: Presence::default(),
             sessions: Vec::new(),
             last_session: 0,
             served: 0,
@@ -122,7 +125,8 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
             session.seed(&self.platform, !self.seeded || makes_secrets(call.id))?;
             self.seeded = true;
         }
-        (self.service.serve(&self.platform, session, call)).map_err(|fault| self.explain(fault))?;
+        let outcome = (self.presence).serve(&self.platform, &mut self.service, session, call);
+        outcome.map_err(|fault| self.explain(fault))?;
         self.served += 1;
         Ok(())
     }

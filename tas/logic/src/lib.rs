@@ -17,6 +17,7 @@ mod hmac;
 mod instance;
 mod keys;
 mod memory;
+mod presence;
 mod primitives;
 mod session;
 mod store;

@@ -95,6 +95,10 @@ impl Platform for OpTee {
         storage::open(id)
     }
 
+    fn storage_generation(&self) -> Result<Option<u32>> {
+        storage::generation()
+    }
+
     fn write_object(&self, id: &[u8], content: &[u8]) -> Result<()> {
         storage::write(id, content)
     }

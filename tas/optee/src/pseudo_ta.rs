@@ -8,6 +8,7 @@ use crate::{address, header, outcome, properties, sys};
 const SYSTEM: u128 = 0x3a2f8978_5dc0_11e8_9c2d_fa7ae01bbebc;
 const ADD_RNG_ENTROPY: u32 = 0;
 const DERIVE_TA_UNIQUE_KEY: u32 = 1;
+const SUPP_PLUGIN_INVOKE: u32 = 13;
 /// Fortuna deals events of up to 32 bytes to its 32 pools in turn, and reseeds at the first read
 /// after pool 0 has gained 64 bytes. Two rounds do that, wherever the turn stands.
 const EVENTS_FOR_RESEED: usize = 2 * 32;
@@ -52,6 +53,37 @@ pub fn measure() -> Result<[u8; 32]> {
         Fault::Internal,
     )?;
     report.first_chunk().copied().ok_or(Fault::Internal)
+}
+
+/// Calls a plugin of tee-supplicant without data. Returns its code, and the length that it gave.
+pub fn ask_plugin(uuid: u128) -> Result<(sys::TEE_Result, u32)> {
+    const TYPES: u32 = sys::TEE_PARAM_TYPE_MEMREF_INPUT
+        | sys::TEE_PARAM_TYPE_VALUE_INPUT << 4
+        | sys::TEE_PARAM_TYPE_MEMREF_INOUT << 8
+        | sys::TEE_PARAM_TYPE_VALUE_OUTPUT << 12;
+    let (system, uuid) = (
+        Session::open(SYSTEM, Fault::StoreUnavailable)?,
+        header::uuid(uuid),
+    );
+    // SAFETY: zeroes are a value of zero, and a null reference.
+    let mut params: [sys::TEE_Param; 4] = unsafe { core::mem::zeroed() };
+    params[0] = memref(core::ptr::slice_from_raw_parts(
+        (&raw const uuid).cast(),
+        size_of_val(&uuid),
+    ));
+    // SAFETY: the types describe the parameters, of which the last is a value, and the UUID
+    // outlives the call.
+    unsafe {
+        let code = sys::TEE_InvokeTACommand(
+            system.0,
+            sys::TEE_TIMEOUT_INFINITE,
+            SUPP_PLUGIN_INVOKE,
+            TYPES,
+            params.as_mut_ptr(),
+            &mut 0,
+        );
+        Ok((code, params[3].value.a))
+    }
 }
 
 impl Session {

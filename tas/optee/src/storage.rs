@@ -7,11 +7,13 @@ use teasel_ta_logic::Result;
 use teasel_ta_logic::platform::StorageObject;
 
 use crate::object::require_core_heap;
-use crate::{address, sys};
+use crate::{address, pseudo_ta, sys};
 
 const STORAGE: c_ulong = sys::TEE_STORAGE_PRIVATE as c_ulong;
 /// OP-TEE deletes its directory of all objects if it runs out of memory while opening it.
 const CORE_HEAP_NEEDED_KIB: usize = 12;
+/// The plugin that Teasel's tee-supplicant has built in: see firmware/supplicant/store.c.
+const STORE_PLUGIN: u128 = 0x7ea5e100_5107_4e00_8000_000000000001;
 
 pub struct OpenObject {
     handle: c_ulong,
@@ -64,13 +66,25 @@ pub fn write(id: &[u8], content: &[u8]) -> Result<()> {
             &mut handle,
         )
     };
-    // Older supplicants report a full or read-only disk as a generic error.
+    // A write reads no object. OP-TEE says this after any failed read of its index.
+    if code == sys::TEE_ERROR_CORRUPT_OBJECT {
+        return Err(Fault::StoreUnavailable);
+    }
+    // Other supplicants report a full or read-only disk as a generic error.
     outcome(code, Fault::StoreFull)?;
     drop(OpenObject {
         handle: handle.into(),
         size: content.len(),
     });
     Ok(())
+}
+
+pub fn generation() -> Result<Option<u32>> {
+    match pseudo_ta::ask_plugin(STORE_PLUGIN)? {
+        // Another supplicant has no such plugin, or none at all.
+        (sys::TEE_ERROR_ITEM_NOT_FOUND | sys::TEE_ERROR_NOT_SUPPORTED, _) => Ok(None),
+        (code, generation) => outcome(code, Fault::StoreUnavailable).map(|()| Some(generation)),
+    }
 }
 
 impl StorageObject for OpenObject {
@@ -102,13 +116,10 @@ impl Drop for OpenObject {
 
 fn outcome(code: sys::TEE_Result, otherwise: Fault) -> Result<()> {
     match code {
-        sys::TEE_ERROR_CORRUPT_OBJECT | sys::TEE_ERROR_SECURITY | sys::TEE_ERROR_MAC_INVALID => {
-            Err(Fault::StoreDamaged)
+        sys::TEE_ERROR_SECURITY | sys::TEE_ERROR_MAC_INVALID => Err(Fault::StoreDamaged),
+        sys::TEE_ERROR_COMMUNICATION | sys::TEE_ERROR_ITEM_NOT_FOUND => {
+            Err(Fault::StoreUnavailable)
         }
-        sys::TEE_ERROR_COMMUNICATION
-        | sys::TEE_ERROR_STORAGE_NOT_AVAILABLE
-        | sys::TEE_ERROR_ITEM_NOT_FOUND => Err(Fault::StoreUnavailable),
-        sys::TEE_ERROR_STORAGE_NO_SPACE => Err(Fault::StoreFull),
-        _ => crate::outcome(code, otherwise),
+        _ => crate::outcome(code, Fault::of_storage(code).unwrap_or(otherwise)),
     }
 }

@@ -12,6 +12,10 @@ use xtask::{Board, Options};
 /// OpenSSL's flags for taking a key from the TEE. No other code can load such a key.
 pub const ENGINE: &str = "-engine teasel -keyform engine";
 
+/// Stops tee-supplicant, and waits until its device is free. `board-supplicant` starts it again.
+pub const STOP_SUPPLICANT: &str = "kill $(pidof tee-supplicant)
+    while pgrep -x -r R,S,D 'tee-s.*' >/dev/null; do sleep 0.05; done";
+
 /// A disk and a shared directory.
 pub struct Device(TempDir);
 

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use gp_transport::descriptor::RELEASE;
 use gp_transport::{
-    BackendInfo, Config, Error, ErrorKind, Fault, Hash, Status, Supplicant, Ta, Tee, limits,
+    BackendInfo, Config, Error, ErrorKind, Hash, Status, Supplicant, Ta, Tee, limits,
 };
 
 use super::report::{Finding, Report};
@@ -186,8 +186,8 @@ fn ta_finding(ta: Ta, status: Result<Status, Error>) -> Finding {
                 format!("{install}, signed with the firmware's TA key"),
             ),
             ErrorKind::TaMissing | ErrorKind::VersionMismatch => Finding::failed(error, install),
-            ErrorKind::Refused(Fault::StoreDamaged) => storage::unreadable(&error),
-            _ => Finding::failed(error, "see OP-TEE's console for the cause"),
+            _ => storage::failure(&error)
+                .unwrap_or_else(|| Finding::failed(error, "see OP-TEE's console for the cause")),
         },
     }
 }

@@ -7,44 +7,51 @@ use gp_transport::{Error, ErrorKind, Fault, StoreReport, Ta};
 use super::chain::Backend;
 use super::report::{Finding, Report};
 
-/// Where tee-supplicant keeps OP-TEE's files: on Debian, and as OP-TEE builds it.
-const DIRECTORIES: [&str; 3] = [
-    "/var/lib/optee-client/data/tee",
-    "/var/lib/tee",
-    "/data/tee",
-];
+/// Where Teasel's tee-supplicant leaves the last failure that it met, with the file concerned.
+const LAST_FAILURE: &str = "/run/teasel-supplicant/failure";
 const RESTORE: &str = "store nothing more, and restore a backup made on this device";
 
 pub fn check(report: &mut Report, backend: &Backend) {
-    let mut empty_stores = 0;
     for (ta, entry) in [(Ta::Keys, "key"), (Ta::Vault, "secret")] {
         let check = format!("storage-{}", ta.name());
-        if !backend.has(ta) {
+        if backend.has(ta) {
+            report.add(check, finding(backend.tee.check_store(ta), entry));
+        } else {
             report.skip(&[&check]);
-            continue;
         }
-        let store = backend.tee.check_store(ta);
-        empty_stores += usize::from(matches!(
-            store,
-            Ok(StoreReport {
-                entries: 0,
-                damaged: 0
-            })
-        ));
-        report.add(check, finding(store, entry));
     }
-    // OP-TEE discards an index that it cannot read, and then reports every store as empty.
-    if empty_stores == 2
-        && !backend.software
-        && let Some(directory) = DIRECTORIES.into_iter().find(|it| holds_objects(it))
-    {
-        let detail = format!(
-            "both stores are empty, yet {directory} holds objects: \
-             those of other TAs or of earlier use, or ones whose index OP-TEE has lost"
-        );
-        let fix = format!("if you expected keys or secrets, {RESTORE}");
-        report.add("storage-files", Finding::warning(detail, fix));
-    }
+}
+
+/// The finding for an error that storage caused. OP-TEE needs storage even to load a TA.
+pub fn failure(error: &Error) -> Option<Finding> {
+    const UNREADABLE: &str = "the store is unreadable, which is not the same as empty";
+    const UNWRITABLE: &str = "the store cannot be written";
+    let ErrorKind::Refused(fault) = error.kind() else {
+        return None;
+    };
+    let (state, fix) = match fault {
+        Fault::StoreDamaged => (UNREADABLE, RESTORE),
+        Fault::StoreVersion => (UNREADABLE, "install the release that wrote it"),
+        Fault::StoreUnavailable => (
+            UNREADABLE,
+            "mount its disk or put it back; if it is gone for good, see docs/recovery.md",
+        ),
+        Fault::StoreDenied => (
+            "the store is out of tee-supplicant's reach",
+            "give its directory and every file in it to the user that runs tee-supplicant",
+        ),
+        Fault::StoreReadOnly => (UNWRITABLE, "mount its disk for writing"),
+        Fault::StoreFull => (UNWRITABLE, "free some space on its disk"),
+        _ => return None,
+    };
+    let detail = match fs::read_to_string(LAST_FAILURE) {
+        Ok(last) => format!(
+            "{state}: {error}; tee-supplicant last said: {}",
+            last.trim()
+        ),
+        Err(_) => format!("{state}: {error}"),
+    };
+    Some(Finding::failed(detail, fix))
 }
 
 fn finding(store: Result<StoreReport, Error>, entry: &str) -> Finding {
@@ -65,23 +72,9 @@ fn finding(store: Result<StoreReport, Error>, entry: &str) -> Finding {
         Err(error) if error.kind() == ErrorKind::Refused(Fault::DeviceOpen) => {
             Finding::skipped("there is no store until the device is closed")
         }
-        Err(error) => unreadable(&error),
+        Err(error) => failure(&error).unwrap_or_else(|| {
+            let detail = format!("the store could not be checked: {error}");
+            Finding::failed(detail, "try again, and see OP-TEE's console for the cause")
+        }),
     }
-}
-
-pub fn unreadable(error: &Error) -> Finding {
-    let fix = match error.kind() {
-        ErrorKind::Refused(Fault::StoreDamaged) => RESTORE,
-        ErrorKind::Refused(Fault::StoreVersion) => "install the release that wrote it",
-        _ => "check that tee-supplicant can read and write its storage directory",
-    };
-    let detail = format!("the store is unreadable, which is not the same as empty: {error}");
-    Finding::failed(detail, fix)
-}
-
-/// Even a new device has two objects: OP-TEE's lists of installed TAs and of their versions.
-fn holds_objects(directory: &str) -> bool {
-    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
-    let objects = entries.filter(|it| it.file_name().to_string_lossy().parse::<u32>().is_ok());
-    objects.count() > 2
 }

@@ -103,8 +103,8 @@ pub trait Platform {
 
     /// Opens one of this TA's storage objects, or finds that there is none.
     ///
-    /// Fails with `StoreDamaged` if it is corrupt, and OP-TEE then deletes it, so that it is absent
-    /// next time. Fails with `StoreUnavailable` for trouble that may pass.
+    /// Fails with `StoreDamaged` if it is corrupt, and OP-TEE may then delete it, so that it is
+    /// absent next time. Fails with `StoreUnavailable` for trouble that may pass.
     ///
     /// # Panics
     ///
@@ -118,6 +118,12 @@ pub trait Platform {
     ///
     /// As [`open_object`](Self::open_object) does, and if the object is open.
     fn write_object(&self, id: &[u8], content: &[u8]) -> Result<()>;
+
+    /// A number that changes when storage is changed or replaced from outside, if the TEE can tell.
+    /// Fails as [`open_object`](Self::open_object) would, if the store is not there.
+    fn storage_generation(&self) -> Result<Option<u32>> {
+        Ok(None)
+    }
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.
     fn measurement(&self) -> Option<[u8; 32]>;

@@ -1,5 +1,6 @@
 //! What only the host can test: reboots, power cuts, memory dumps, and the board's own tools.
 
+mod accidents;
 mod backup;
 mod configuration;
 mod confinement;
@@ -8,6 +9,7 @@ mod examples;
 mod firmware;
 mod fixture;
 mod fleet;
+mod mounts;
 mod power_cuts;
 mod production;
 mod run;
