@@ -11,7 +11,9 @@ CAAM_CHAVID_LS=0x30900fec
 RAM=0x80000000
 # OP-TEE's 30 MiB and its 2 MiB of shared memory end the RAM.
 OPTEE_SIZE=0x2000000
-BUS_ERROR=135
+SIGBUS=135
+# The i.MX PCIe driver takes every bus error, trips over one from a program, and has it killed.
+SIGSEGV=139
 
 # devmem ADDRESS [32 VALUE]
 devmem() {
@@ -63,7 +65,7 @@ check_secure_ram() {
         note "reading $place; if the report ends here, that stopped the board"
         word=$(devmem "$place")
         case $?,$word in
-        "$BUS_ERROR",*) pass "Linux gets a bus error at $place" ;;
+        "$SIGBUS",* | "$SIGSEGV",*) pass "Linux gets a bus error at $place" ;;
         0,0x00000000) pass "Linux reads only zeroes at $place" ;;
         0,*) fail "Linux reads OP-TEE's memory at $place" ;;
         *) skip "secure RAM: the kernel does not map $place" ;;

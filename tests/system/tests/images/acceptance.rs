@@ -77,7 +77,8 @@ fn its_hardware_checks_fail_on_a_board_that_is_open() -> Result<()> {
         "FAIL     the device is open",
         "FAIL     the TZASC is bypassed",
         "FAIL     Linux reads OP-TEE's memory at 0xbe000000",
-        "reading 0xfe000000",
+        // QEMU has no RAM there.
+        "pass     Linux gets a bus error at 0xfe000000",
         "not run  bypassing the TZASC",
         "watchdog: /dev/watchdog0",
         "clock: /dev/rtc0",
