@@ -1,6 +1,6 @@
 //! The figures that Teasel aims for.
 
-use super::plan::Setup::{self, Stock, Tuned, TwoCores};
+use super::plan::Setup::{self, Production, Stock, TwoCores};
 use super::plan::{KIB, LARGEST, MIB};
 use super::results::Results;
 
@@ -31,25 +31,26 @@ pub fn goals(results: &Results) -> Vec<Goal> {
 
     let shared = |setup: Setup, operation, size| results.value(setup, operation, "shared", size);
     let speed = |setup, operation, size| results.speed(setup, operation, "shared", size);
-    let slowdown = |operation, size| speed(Tuned, operation, size).map(f64::recip);
-    let over_stock = |operation| Some(shared(Stock, operation, 0)? / shared(Tuned, operation, 0)?);
+    let slowdown = |operation, size| speed(Production, operation, size).map(f64::recip);
+    let over_stock =
+        |operation| Some(shared(Stock, operation, 0)? / shared(Production, operation, 0)?);
     let cache_gain = |entries| {
-        let read = |route| results.value(Tuned, "secret", route, entries);
+        let read = |route| results.value(Production, "secret", route, entries);
         Some(read("stored")? / read("cached")?)
     };
-    let memory = shared(Tuned, "memory-sha256", LARGEST).map(|bytes| bytes / MIB as f64);
-    let stall = shared(Tuned, "stall-sha256", KIB).map(|instructions| instructions / 1e6);
+    let memory = shared(Production, "memory-sha256", LARGEST).map(|bytes| bytes / MIB as f64);
+    let stall = shared(Production, "stall-sha256", KIB).map(|instructions| instructions / 1e6);
 
     #[rustfmt::skip]
     let goals = [
-        ("SHA-256, 1 MiB, speed over native", speed(Tuned, "sha256", MIB), AtLeast(0.85)),
-        ("SHA-256, 16 KiB", speed(Tuned, "sha256", 16 * KIB), AtLeast(0.78)),
-        ("AES-256-CBC encryption, 1 MiB", speed(Tuned, "aes-256-cbc", MIB), AtLeast(0.9)),
-        ("AES-256-CBC decryption, 1 MiB", speed(Tuned, "decrypt-aes-256-cbc", MIB), AtLeast(0.6)),
-        ("AES-256-CTR, 1 MiB", speed(Tuned, "aes-256-ctr", MIB), AtLeast(0.6)),
-        ("AES-256-GCM, 1 MiB", speed(Tuned, "aes-256-gcm", MIB), AtLeast(0.5)),
-        ("RSA-2048 signature", speed(Tuned, "sign-rsa2048", 0), AtLeast(0.625)),
-        ("P-256 signature", speed(Tuned, "sign-p256", 0), AtLeast(0.25)),
+        ("SHA-256, 1 MiB, speed over native", speed(Production, "sha256", MIB), AtLeast(0.85)),
+        ("SHA-256, 16 KiB", speed(Production, "sha256", 16 * KIB), AtLeast(0.78)),
+        ("AES-256-CBC encryption, 1 MiB", speed(Production, "aes-256-cbc", MIB), AtLeast(0.9)),
+        ("AES-256-CBC decryption, 1 MiB", speed(Production, "decrypt-aes-256-cbc", MIB), AtLeast(0.6)),
+        ("AES-256-CTR, 1 MiB", speed(Production, "aes-256-ctr", MIB), AtLeast(0.6)),
+        ("AES-256-GCM, 1 MiB", speed(Production, "aes-256-gcm", MIB), AtLeast(0.5)),
+        ("RSA-2048 signature", speed(Production, "sign-rsa2048", 0), AtLeast(0.625)),
+        ("P-256 signature", speed(Production, "sign-p256", 0), AtLeast(0.25)),
         ("Stock firmware: SHA-256, 1 MiB", speed(Stock, "sha256", MIB), AtLeast(0.47)),
         ("Stock firmware: SHA-256, 1 KiB", speed(Stock, "sha256", KIB), AtLeast(0.27)),
         ("Stock firmware: AES-256-CBC encryption, 1 MiB", speed(Stock, "aes-256-cbc", MIB), AtLeast(0.53)),

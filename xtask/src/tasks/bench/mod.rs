@@ -29,6 +29,9 @@ pub struct Arguments {
     /// Add the slow rows: 128 MiB, RSA generation, and 2,000 secrets.
     #[arg(long)]
     full: bool,
+    /// Measure only the rows that production and tuned firmware are compared on.
+    #[arg(long, conflicts_with = "full")]
+    sample: bool,
     /// Where the results go. Those already there stay unless measured again.
     #[arg(long, value_name = "DIR", default_value = "target/bench")]
     out: PathBuf,
@@ -84,9 +87,9 @@ pub fn sweep(arguments: &[String]) -> Result<u8> {
     files::install(&program, &share.path().join("sweep"))?;
     let mut board = Board::boot(&Options {
         share: Some(share.path().to_owned()),
-        ..Setup::Tuned.options()
+        ..Setup::Production.options()
     })?;
-    println!("On the emulated board, with tuned firmware. A nanosecond is one instruction.");
+    println!("On the emulated board, with production firmware. A nanosecond is one instruction.");
     let sweep = quote(&std::env::var("SWEEP").unwrap_or_default());
     let words: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
     let command = format!(
@@ -103,12 +106,21 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
     };
     let mut boots = Vec::new();
     for setup in Setup::ALL {
-        let rows: Vec<_> = setup
+        let plan = if arguments.sample {
+            Setup::Tuned
+        } else {
+            setup
+        };
+        let rows: Vec<_> = plan
             .rows(arguments.full)
             .into_iter()
             .filter(chosen)
             .collect();
-        if !rows.is_empty() && (arguments.setup.is_empty() || arguments.setup.contains(&setup)) {
+        let is_wanted = match &arguments.setup[..] {
+            [] => !arguments.sample || matches!(setup, Setup::Production | Setup::Tuned),
+            named => named.contains(&setup),
+        };
+        if is_wanted && !rows.is_empty() {
             boots.push((setup, rows));
         }
     }

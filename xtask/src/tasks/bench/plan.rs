@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use self::Setup::{NoDynamicShm, Stock, Tuned, TwoCores};
+use self::Setup::{NoDynamicShm, Production, Stock, Tuned, TwoCores};
 use crate::{Firmware, Options};
 
 pub const KIB: u64 = 1024;
@@ -18,9 +18,11 @@ const OTHER_SIZES: [u64; 6] = [16, 64, 256, KIB, 4 * KIB, MIB];
 )]
 #[serde(rename_all = "kebab-case")]
 pub enum Setup {
+    Production,
+    /// A sample of production's rows, to compare them with.
     Tuned,
     Stock,
-    /// Tuned firmware without dynamic shared memory.
+    /// Production firmware without dynamic shared memory.
     NoDynamicShm,
     /// Tuned firmware on both cores, by wall clock.
     TwoCores,
@@ -36,23 +38,24 @@ pub struct Row {
 }
 
 impl Setup {
-    pub const ALL: [Self; 4] = [Tuned, Stock, NoDynamicShm, TwoCores];
+    pub const ALL: [Self; 5] = [Production, Tuned, Stock, NoDynamicShm, TwoCores];
 
     pub fn title(self) -> &'static str {
         match self {
+            Production => "production",
             Tuned => "tuned",
             Stock => "stock",
-            NoDynamicShm => "tuned, no dynamic shared memory",
+            NoDynamicShm => "production, no dynamic shared memory",
             TwoCores => "tuned, two cores",
         }
     }
 
     pub fn options(self) -> Options {
         Options {
-            firmware: if self == Stock {
-                Firmware::Stock
-            } else {
-                Firmware::Tuned
+            firmware: match self {
+                Production | NoDynamicShm => Firmware::Production,
+                Stock => Firmware::Stock,
+                Tuned | TwoCores => Firmware::Tuned,
             },
             no_dynamic_shm: self == NoDynamicShm,
             icount: self != TwoCores,
@@ -66,7 +69,7 @@ impl Setup {
         let mut add = |operations: &'static str, routes: &'static str, sizes: &[u64]| {
             for operation in operations.split(' ') {
                 let mut routes: Vec<_> = routes.split(' ').collect();
-                routes.retain(|route| self == Tuned || !on_openssl_3(route));
+                routes.retain(|route| self == Production || !on_openssl_3(route));
                 routes.retain(|route| self != NoDynamicShm || *route != "zero-copy");
                 rows.push(Row {
                     operation,
@@ -81,6 +84,18 @@ impl Setup {
                 "native shared",
                 &[MIB],
             );
+            return rows;
+        }
+        if self == Tuned {
+            add("sha256 aes-256-cbc", "shared", &[16, 16 * KIB, MIB]);
+            add("aes-256-gcm", "shared", &[16 * KIB, MIB]);
+            add(
+                "sign-rsa2048 sign-p256 derive-p256 tls13-p256",
+                "shared",
+                &[0],
+            );
+            add("process-sha256", "shared", &[16 * KIB]);
+            add("secret", "stored cached", &[200]);
             return rows;
         }
 
@@ -108,14 +123,14 @@ impl Setup {
             "native copy shared pkcs11 native-3 provider",
             &[0],
         );
-        if self == Tuned {
+        if self == Production {
             add("stall-sha256", "shared", &[KIB]);
             add("secret", "stored cached", &[200]);
         }
         if full {
             add("generate-rsa2048", "native shared", &[0]);
         }
-        if full && self == Tuned {
+        if full && self == Production {
             add("secret", "stored cached", &[2000]);
         }
         rows

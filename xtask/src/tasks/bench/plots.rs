@@ -7,7 +7,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 
 use super::plan::LARGEST;
-use super::plan::Setup::{self, Stock, Tuned};
+use super::plan::Setup::{self, Production, Stock};
 use super::results::Results;
 use super::tables::{SWEPT, size_text};
 
@@ -19,9 +19,9 @@ const SCALE: i32 = 1000;
 const LINES: [(Setup, &str, &str, RGBColor); 5] = [
     (Stock, "copy", "stock, copy", RGBColor(230, 159, 0)),
     (Stock, "shared", "stock, shared", RGBColor(200, 70, 0)),
-    (Tuned, "copy", "tuned, copy", RGBColor(86, 180, 233)),
-    (Tuned, "shared", "tuned, shared", RGBColor(0, 90, 170)),
-    (Tuned, "native", "native OpenSSL 1.1.1", BLACK),
+    (Production, "copy", "production, copy", RGBColor(86, 180, 233)),
+    (Production, "shared", "production, shared", RGBColor(0, 90, 170)),
+    (Production, "native", "native OpenSSL 1.1.1", BLACK),
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::goals::{Bound, goals};
-use super::plan::Setup::{self, NoDynamicShm, Stock, Tuned};
+use super::plan::Setup::{self, NoDynamicShm, Production, Stock, Tuned};
 use super::plan::{KIB, MIB, PAPER_SIZES};
 use super::results::Results;
 
@@ -31,6 +31,7 @@ pub fn tables(results: &Results) -> Vec<Table> {
         key_table(results),
         provider_table(results),
         vault_table(results),
+        tuned_table(results),
     ]
 }
 
@@ -74,7 +75,7 @@ fn goal_table(results: &Results) -> Table {
 }
 
 fn paper_table(results: &Results) -> Table {
-    let header = "Payload | Paper, copy | Paper, shared | Stock, copy | Stock, shared | Tuned, copy | Tuned, shared";
+    let header = "Payload | Paper, copy | Paper, shared | Stock, copy | Stock, shared | Production, copy | Production, shared";
     let mut table = Table::new("paper", header);
     for ((operation, title), papers) in SWEPT.into_iter().zip(PAPER) {
         for (size, [native, copy, shared]) in PAPER_SIZES.into_iter().zip(papers) {
@@ -84,7 +85,7 @@ fn paper_table(results: &Results) -> Table {
             let cells = [
                 [Some(copy / native), Some(shared / native)],
                 ours(Stock),
-                ours(Tuned),
+                ours(Production),
             ];
             let title = format!("{title}, {:.1} kB", size as f64 / 1000.0);
             table.row(&title, cells.concat().into_iter().map(ratio));
@@ -97,10 +98,10 @@ fn transfer_table(results: &Results) -> Table {
     let header = "Message | Native | Copy | Shared | Zero-copy | Copy, static | Shared, static";
     let mut table = Table::new("transfers", header);
     let columns = [
-        (Tuned, "native"),
-        (Tuned, "copy"),
-        (Tuned, "shared"),
-        (Tuned, "zero-copy"),
+        (Production, "native"),
+        (Production, "copy"),
+        (Production, "shared"),
+        (Production, "zero-copy"),
         (NoDynamicShm, "copy"),
         (NoDynamicShm, "shared"),
     ];
@@ -128,15 +129,15 @@ const KEY_OPERATIONS: [(&str, &str); 11] = [
 ];
 
 fn key_table(results: &Results) -> Table {
-    let header = "Operation | Native | Tuned, shared | Tuned, copy | Tuned, PKCS#11 | Stock, shared | Stock, copy | Stock, PKCS#11";
+    let header = "Operation | Native | Production, shared | Production, copy | Production, PKCS#11 | Stock, shared | Stock, copy | Stock, PKCS#11";
     let mut table = Table::new("keys", header);
     for (operation, title) in KEY_OPERATIONS {
         let cost = |setup: Setup, route| scaled(results.value(setup, operation, route, 0), 1e6);
         let in_tee = |setup| ["shared", "copy", "pkcs11"].map(|route| cost(setup, route));
-        let native = [cost(Tuned, "native")];
+        let native = [cost(Production, "native")];
         table.row(
             title,
-            [&native[..], &in_tee(Tuned), &in_tee(Stock)].concat(),
+            [&native[..], &in_tee(Production), &in_tee(Stock)].concat(),
         );
     }
     table
@@ -148,9 +149,9 @@ fn provider_table(results: &Results) -> Table {
         "Operation | Cost over the engine | Speed over native OpenSSL 3",
     );
     let mut row = |title: &str, operation, size| {
-        let cost = |route| results.value(Tuned, operation, route, size);
+        let cost = |route| results.value(Production, operation, route, size);
         if let (Some(provider), Some(engine)) = (cost("provider"), cost("shared")) {
-            let speed = results.speed(Tuned, operation, "provider", size);
+            let speed = results.speed(Production, operation, "provider", size);
             table.row(title, [Some(provider / engine), speed].map(ratio));
         }
     };
@@ -168,8 +169,37 @@ fn provider_table(results: &Results) -> Table {
 fn vault_table(results: &Results) -> Table {
     let mut table = Table::new("vault", "Entries | From the cache | From storage");
     for entries in [200, 2000] {
-        let cost = |route| scaled(results.value(Tuned, "secret", route, entries), 1e3);
+        let cost = |route| scaled(results.value(Production, "secret", route, entries), 1e3);
         table.row(&entries.to_string(), ["cached", "stored"].map(cost));
+    }
+    table
+}
+
+fn tuned_table(results: &Results) -> Table {
+    let mut table = Table::new("tuned", "Operation | Production | Tuned | Ratio");
+    for row in Tuned.rows(false) {
+        for route in &row.routes {
+            for &size in &row.sizes {
+                let [ours, tuned] = [Production, Tuned]
+                    .map(|setup| results.value(setup, row.operation, route, size));
+                let title = match (row.operation, size) {
+                    ("secret", _) => format!("`secret`, {route}"),
+                    (operation, 0) => format!("`{operation}`"),
+                    (operation, _) => format!("`{operation}`, {}", size_text(size)),
+                };
+                let quotient = ours
+                    .zip(tuned)
+                    .map(|(ours, tuned)| format!("{:.3}", ours / tuned));
+                table.row(
+                    &title,
+                    [
+                        scaled(ours, 1e3),
+                        scaled(tuned, 1e3),
+                        quotient.unwrap_or_default(),
+                    ],
+                );
+            }
+        }
     }
     table
 }
