@@ -27,6 +27,8 @@ pub struct Index<S> {
     pub singles: u8,
     /// The catalog as stored. It lags if power failed between a new object and its listing.
     pub listed: Option<Catalog>,
+    /// Whether a record is hidden by another of its name, made while its shard was missing.
+    pub hides_records: bool,
 }
 
 /// A record less its body.
@@ -75,6 +77,7 @@ impl<S: Summary> Index<S> {
             shards: Vec::new(),
             singles,
             listed,
+            hides_records: false,
         };
         index
             .shards
@@ -167,6 +170,12 @@ impl<S: Summary> Index<S> {
         self.shards.iter().filter(|shard| shard.damaged).count()
     }
 
+    /// The revision of a new record. A damaged shard may come back with a record of that name,
+    /// which must neither take the name back nor pass for what a move left behind.
+    pub fn first_revision(&self) -> u32 {
+        (self.damaged_shards() as u32) << 16
+    }
+
     fn add_shard(&mut self, number: usize, object: &[u8]) -> Result<()> {
         let serial = format::shard_serial(object)?;
         self.shards[number] = Shard {
@@ -182,7 +191,11 @@ impl<S: Summary> Index<S> {
                     if entry.revision > self.entries[at].revision {
                         core::mem::swap(&mut entry, &mut self.entries[at]);
                     }
-                    self.shards[usize::from(entry.shard)].has_leftover = true;
+                    if self.entries[at].has_moved_from(entry.revision) {
+                        self.shards[usize::from(entry.shard)].has_leftover = true;
+                    } else {
+                        self.hides_records = true;
+                    }
                 }
                 Err(at) => {
                     make_room(&mut self.entries)?;
@@ -212,6 +225,11 @@ impl<S: Summary> Entry<S> {
 
     pub fn name(&self) -> Result<Name<'_>> {
         Name::new(&self.name)
+    }
+
+    /// Whether a record of this name and `revision` is the copy that a move left behind.
+    pub(super) fn has_moved_from(&self, revision: u32) -> bool {
+        self.revision.checked_sub(revision) == Some(1)
     }
 
     pub fn is_named(&self, name: Name) -> bool {

@@ -116,7 +116,9 @@ impl<S: Summary> Store<S> {
                 shard
             }
             _ => {
-                record.revision = old.map_or(0, |(_, revision, _)| revision.saturating_add(1));
+                record.revision = old.map_or(index.first_revision(), |(_, revision, _)| {
+                    revision.saturating_add(1)
+                });
                 index.place(len)?
             }
         };
@@ -156,9 +158,11 @@ impl<S: Summary> Store<S> {
         self.remove_leftovers(disk)?;
         self.cache.remove(name);
         self.rewrite(disk, shard, Some(name), None)?;
-        self.index(disk)?
-            .entries
-            .retain(|entry| !entry.is_named(name));
+        let index = self.index(disk)?;
+        index.entries.retain(|entry| !entry.is_named(name));
+        if index.hides_records {
+            self.index = None;
+        }
         Ok(())
     }
 
@@ -246,10 +250,10 @@ impl<S: Summary> Store<S> {
         let old_end = object.len() - spare;
         let (mut from, mut end) = (SHARD_HEADER_LEN, SHARD_HEADER_LEN);
         while from < old_end {
-            let (Record::<S> { name, .. }, len) = Record::parse(&object[from..old_end])?;
+            let (Record::<S> { name, revision, .. }, len) = Record::parse(&object[from..old_end])?;
             let moved = index
                 .find(name)
-                .is_some_and(|entry| usize::from(entry.shard) != shard);
+                .is_some_and(|entry| entry.has_moved_from(revision));
             if Some(name) != dropped && !moved {
                 object.copy_within(from..from + len, end);
                 end += len;

@@ -182,6 +182,23 @@ fn a_damaged_shard_costs_its_own_record_and_is_never_forgotten() {
 }
 
 #[test]
+fn a_name_that_is_used_again_while_its_shard_is_missing_loses_neither_record() {
+    let disk = Memory::with(&["a", "b"]);
+    let shard = disk.objects.borrow_mut().remove_entry(&b"shard-00"[..]);
+    put(&mut restarted(), &disk, "a", b"newer").unwrap();
+    disk.objects.borrow_mut().extend(shard);
+
+    // Enough to rewrite every shard.
+    let mut store = restarted();
+    for number in 0..40 {
+        put(&mut store, &disk, &format!("n{number}"), b"other").unwrap();
+    }
+    assert_eq!(get(&mut store, &disk, "a"), Ok(b"newer".into()));
+    remove(&mut store, &disk, "a").unwrap();
+    assert_eq!(get(&mut store, &disk, "a"), Ok(b"a".into()));
+}
+
+#[test]
 fn a_lost_catalog_costs_nothing() {
     let disk = Memory::with(&["a", "b"]);
     disk.corrupt(b"catalog");
