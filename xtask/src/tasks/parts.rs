@@ -66,9 +66,9 @@ pub const CI: Table = &[
 /// of most tests, so only those of concurrency have one.
 #[rustfmt::skip]
 pub const IMX7: Table = &[
+    ("system", System, "system"),
     ("conformance-tuned", Conformance(Tuned), "--cpus 1 -- --skip quotas:: --skip cores:: --skip rewriting --skip changing_message"),
     ("openssl-engine", Suite(Some(Tuned)), "--cpus 1 --once --frontend engine --without cores,costly"),
-    ("system", System, "system"),
     ("openssl-provider", Suite(Some(Tuned)), "--cpus 1 --once --frontend provider --without cores,costly"),
     ("host", Host, ""),
     ("openssl-host", Suite(None), "--host"),
@@ -84,7 +84,7 @@ pub const IMX7: Table = &[
     ("declarations", Host, "--test declarations"),
 ];
 
-/// Each ends within 20 minutes at its default size.
+/// A part that takes over 20 minutes at its default size should be split.
 #[rustfmt::skip]
 pub const SOAK: Table = &[
     ("conformance-stock-rsa", Conformance(Stock), "--cpus 1 -- rsa"),
