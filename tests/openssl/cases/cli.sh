@@ -178,6 +178,12 @@ case_imports_what_this_openssl_encrypts() {
 # This pins the board's store to a sender, so it can run only once in a boot.
 case_fleet_guide() { # engine board quick slow
     local purpose
+    # The guide is for a real device, and the emulated board's statements admit that it is not one.
+    # shellcheck disable=SC2317 # the guide calls it
+    teasel() {
+        [[ $1 != verify && $1 != wrap ]] || set -- "$@" --allow-development
+        command teasel "$@"
+    }
     afterwards manage key delete identity --yes
     afterwards manage key delete web --yes
     in_tee PRIVATE_CALLS follow fleet >output.log
