@@ -7,7 +7,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::builds;
 use super::cross_test::quote;
@@ -225,14 +225,7 @@ fn add_host_build(place: &Path) -> Result<()> {
 fn add_openssl35(script: &Path) -> Result<()> {
     let root = rootfs::unpacked("trixie", host::architecture(), &["openssl"])?;
     let libraries = root.join(host::library_directory());
-    let is_loader = |file: &PathBuf| {
-        file.file_name()
-            .is_some_and(|name| name.as_encoded_bytes().starts_with(b"ld-linux"))
-    };
-    let loader = files::walk(&libraries)?
-        .into_iter()
-        .find(is_loader)
-        .context("Debian 13's root has no loader")?;
+    let loader = libraries.join(host::loader());
     let [root, libraries, loader] =
         [root, libraries, loader].map(|path| quote(&path.to_string_lossy()));
     let line = format!("exec {loader} --library-path {libraries} {root}/usr/bin/openssl \"$@\"");
