@@ -1,9 +1,8 @@
-use gp_transport::{Hash, KeyType, Secret, StoredKey};
+use gp_transport::{Hash, KeyType, Secret, StoredKey, Wiped};
 
 use crate::key::wrong_type;
-use crate::local::{self, Held};
 use crate::usage::record;
-use crate::{Class, Result, settings, tee};
+use crate::{Class, Result, local, settings, tee};
 
 /// A digest or HMAC.
 pub struct Digest {
@@ -13,7 +12,7 @@ pub struct Digest {
     operation: &'static str,
     local_below: usize,
     /// The whole input, for as long as it is short enough to stay local.
-    held: Option<Held>,
+    buffered: Option<Wiped>,
 }
 
 impl Digest {
@@ -52,13 +51,13 @@ impl Digest {
 
     /// Feeds more input.
     pub fn update(&mut self, data: &[u8]) -> Result<()> {
-        if let Some(mut held) = self.held.take() {
-            if held.len() + data.len() < self.local_below {
-                held.extend(data);
-                self.held = Some(held);
+        if let Some(mut buffered) = self.buffered.take() {
+            if buffered.len() + data.len() < self.local_below {
+                buffered.append(data);
+                self.buffered = Some(buffered);
                 return Ok(());
             }
-            self.remote.update(&held)?;
+            self.remote.update(&buffered)?;
         }
         self.remote.update(data)
     }
@@ -69,28 +68,28 @@ impl Digest {
     /// If `output` is shorter than [`Digest::output_len`].
     pub fn finish(&mut self, output: &mut [u8]) -> Result<()> {
         let output = &mut output[..self.hash.digest_len()];
-        match &self.held {
-            Some(held) => local::digest(self.hash, held, output)?,
+        match &self.buffered {
+            Some(buffered) => local::digest(self.hash, buffered, output)?,
             None => {
                 output.copy_from_slice(&self.remote.finish()?);
                 record(self.class, self.operation);
             }
         }
-        self.held = (self.local_below > 0).then(Held::default);
+        self.buffered = (self.local_below > 0).then(Wiped::default);
         Ok(())
     }
 
     /// Forgets the input so far.
     pub fn reset(&mut self) {
         self.remote.reset();
-        self.held = (self.local_below > 0).then(Held::default);
+        self.buffered = (self.local_below > 0).then(Wiped::default);
     }
 
     /// An independent digest in the same state.
     pub fn try_clone(&self) -> Result<Digest> {
         Ok(Digest {
             remote: self.remote.try_clone()?,
-            held: self.held.clone(),
+            buffered: self.buffered.clone(),
             ..*self
         })
     }
@@ -108,7 +107,7 @@ impl Digest {
             class,
             operation,
             local_below,
-            held: (local_below > 0).then(Held::default),
+            buffered: (local_below > 0).then(Wiped::default),
         }
     }
 }

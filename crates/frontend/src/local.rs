@@ -1,7 +1,5 @@
 //! The work on inputs that `LOCAL_BELOW` keeps in this process.
 
-use std::ops::Deref;
-
 use aes::cipher::consts::U16;
 use aes::cipher::{
     Array, BlockCipherDecrypt, BlockCipherEncrypt, BlockModeDecrypt, BlockModeEncrypt, InnerIvInit,
@@ -19,30 +17,6 @@ pub const BLOCK_LEN: usize = 16;
 pub type Block = [u8; BLOCK_LEN];
 /// The only nonce length that local GCM takes, and the one that protocols use.
 pub type Nonce = [u8; 12];
-
-/// Input kept until it is known where it goes. Growing leaves no unwiped copy behind.
-#[derive(Clone, Default)]
-pub struct Held(Zeroizing<Vec<u8>>);
-
-impl Held {
-    pub fn extend(&mut self, data: &[u8]) {
-        let len = self.0.len() + data.len();
-        if len > self.0.capacity() {
-            let mut larger = Vec::with_capacity(len.max(2 * self.0.len()));
-            larger.extend_from_slice(&self.0);
-            self.0 = Zeroizing::new(larger);
-        }
-        self.0.extend_from_slice(data);
-    }
-}
-
-impl Deref for Held {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.0
-    }
-}
 
 pub fn digest(hash: Hash, data: &[u8], output: &mut [u8]) -> Result<()> {
     match hash {

@@ -1,7 +1,7 @@
 use std::env::{self, VarError};
 use std::path::PathBuf;
 
-use crate::{Error, ErrorKind, Result, sys};
+use crate::{Error, ErrorKind, Result, os};
 
 /// How to reach the TEE.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]
@@ -68,7 +68,7 @@ impl Config {
 
 /// The variable `TEASEL_<name>`, unless it is empty or the program is set-uid or the like.
 pub fn setting_from_env(name: &str) -> Result<Option<String>> {
-    if sys::os::is_privileged_exec() {
+    if os::is_privileged_exec() {
         return Ok(None);
     }
     match env::var(format!("TEASEL_{name}")) {

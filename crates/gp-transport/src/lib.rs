@@ -32,48 +32,46 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
 
-pub mod hashers;
-pub mod signing;
-#[cfg(feature = "rustls")]
-pub mod tls;
+// The layers, from the top. Each uses only those below it.
+mod ops;
 
-mod backend;
-mod buffer;
-mod bulk;
-mod channel;
-mod cipher;
+mod pool;
+
+mod transfer;
+
+mod optee;
+
+mod gp;
+
+// What all of them share.
 mod config;
 mod counters;
-mod digest;
 mod error;
-mod fleet;
-mod gcm;
-mod keys;
-mod login;
-mod seal;
-mod secrets;
-mod session;
-mod stream;
-mod supplicant;
-#[allow(unsafe_code)]
-mod sys;
-mod tee;
-mod transfer;
+mod os;
 mod wiped;
 
-pub use self::digest::{Digest, Output};
-pub use buffer::{Registered, SharedBuffer};
-pub use cipher::Cipher;
+#[cfg(test)]
+mod layers;
+
 pub use config::{Config, TransferMode, setting_from_env};
 pub use counters::Counters;
 pub use error::{Call, Error, ErrorKind, ErrorOrigin, Result};
-pub use gcm::Gcm;
-pub use keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
-pub use secrets::SecretInfo;
-pub use session::{Flow, Login, Param, Session};
-pub use supplicant::Supplicant;
-pub use tee::{BackendInfo, Status, Tee};
-pub use transfer::{CopyTransfer, SharedTransfer, Transfer};
+pub use gp::{Flow, Login, Param};
+pub use ops::buffer::{Registered, SharedBuffer};
+pub use ops::cipher::Cipher;
+pub use ops::digest::{Digest, Output};
+pub use ops::gcm::Gcm;
+pub use ops::keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
+pub use ops::secrets::SecretInfo;
+pub use ops::status::{BackendInfo, Status};
+#[cfg(feature = "rustls")]
+pub use ops::tls;
+pub use ops::{hashers, signing};
+pub use optee::Supplicant;
+pub use os::fork::ForkSafeMutex;
+pub use pool::Tee;
+pub use transfer::{CopyTransfer, Session, SharedTransfer, Transfer};
+pub use wiped::Wiped;
 
 pub use teasel_descriptor as descriptor;
 pub use teasel_descriptor::command::StoreReport;

@@ -7,18 +7,22 @@ pub(crate) fn wipe(bytes: &mut [u8]) {
 }
 
 /// Bytes that leave no copy behind when they grow, are cleared or are dropped.
+///
+/// It is for bulk data. A `Zeroizing<Vec<u8>>` leaves its old contents in freed memory when it
+/// grows, and wipes one byte at a time.
 #[derive(Clone, Default)]
-pub(crate) struct Wiped(Vec<u8>);
+pub struct Wiped(Vec<u8>);
 
 impl Wiped {
-    pub fn copy_of(bytes: &[u8]) -> Wiped {
+    pub(crate) fn copy_of(bytes: &[u8]) -> Wiped {
         Wiped(bytes.to_vec())
     }
 
-    pub fn zeroes(len: usize) -> Wiped {
+    pub(crate) fn zeroes(len: usize) -> Wiped {
         Wiped(vec![0; len])
     }
 
+    /// Adds `bytes` at the end.
     pub fn append(&mut self, bytes: &[u8]) {
         let needed = self.0.len() + bytes.len();
         if needed > self.0.capacity() {
@@ -29,6 +33,7 @@ impl Wiped {
         self.0.extend_from_slice(bytes);
     }
 
+    /// Wipes and removes the bytes, and keeps their room.
     pub fn clear(&mut self) {
         wipe(&mut self.0);
         self.0.clear();

@@ -1,9 +1,9 @@
-use gp_transport::{Direction, ErrorKind, Fault};
+use gp_transport::{Direction, ErrorKind, Fault, Wiped};
 use subtle::ConstantTimeEq;
 use zeroize::Zeroizing;
 
 use crate::cipher::operation_name;
-use crate::local::{Block, Held, Nonce};
+use crate::local::{Block, Nonce};
 use crate::usage::record;
 use crate::{AesKey, Data, Result, invalid};
 
@@ -22,8 +22,8 @@ enum Place {
 #[derive(Clone)]
 struct Short {
     nonce: Nonce,
-    aad: Held,
-    ciphertext: Held,
+    aad: Wiped,
+    ciphertext: Wiped,
 }
 
 impl Message {
@@ -31,8 +31,8 @@ impl Message {
         let place = match (key.local_for(0), nonce.try_into()) {
             (Some(_), Ok(nonce)) => Place::Local(Short {
                 nonce,
-                aad: Held::default(),
-                ciphertext: Held::default(),
+                aad: Wiped::default(),
+                ciphertext: Wiped::default(),
             }),
             _ => Place::Remote(start_remote(&key, direction, nonce)?),
         };
@@ -48,7 +48,7 @@ impl Message {
         match &mut self.place {
             Place::Remote(gcm) => gcm.aad(aad),
             Place::Local(short) if short.ciphertext.is_empty() => {
-                short.aad.extend(aad);
+                short.aad.append(aad);
                 Ok(())
             }
             Place::Local(_) => Err(invalid("GCM's associated data must come before its input")),
@@ -71,11 +71,11 @@ impl Message {
             Place::Local(short) => {
                 let (buffer, offset) = (data.into_place(), short.ciphertext.len());
                 if self.direction == Direction::Decrypt {
-                    short.ciphertext.extend(buffer);
+                    short.ciphertext.append(buffer);
                 }
                 schedule(&self.key).gcm_mask(&short.nonce, offset, buffer);
                 if self.direction == Direction::Encrypt {
-                    short.ciphertext.extend(buffer);
+                    short.ciphertext.append(buffer);
                 }
                 Ok(())
             }

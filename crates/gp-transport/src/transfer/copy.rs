@@ -1,4 +1,4 @@
-use crate::sys::fork;
+use crate::os::fork;
 use crate::{Param, Result, Session, Transfer};
 
 /// Passes each buffer as a temporary memory reference, and keeps nothing between calls.
@@ -15,9 +15,9 @@ impl Transfer for CopyTransfer {
         command: u32,
         params: &mut [Param<'_>; 4],
     ) -> Result<()> {
-        let _hold = fork::hold_off();
+        let _guard = fork::block();
         session.require_usable()?;
-        session.invoke(command, params, &[None; 4])?;
+        session.inner.invoke(command, params, &[None; 4])?;
         session.backend.counters.copy_calls.add_one();
         Ok(())
     }

@@ -1,10 +1,21 @@
+//! Sessions, and the two ways in which a call's buffers reach a TA.
+//!
+//! What the layers above see of the TEE ends here, and is the same for every backend.
+
+mod backend;
 mod copy;
+mod regions;
+mod session;
 mod shared;
 
+pub(crate) use backend::Backend;
 pub use copy::CopyTransfer;
+pub(crate) use regions::Region;
+pub use session::Session;
 pub use shared::SharedTransfer;
 
-use crate::{Param, Result, Session, TransferMode};
+pub(crate) use crate::optee::Target;
+use crate::{Param, Result, TransferMode};
 
 /// A way of getting a call's buffers to a TA and back. The TA cannot tell them apart.
 ///

@@ -1,10 +1,10 @@
-use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::{fmt, mem};
 
-use optee_teec_sys as gp;
-
-use crate::sys::{Allocation, Memory, Placement, fork};
+use super::regions::Parent;
+use crate::gp::code;
+use crate::optee::Allocation;
+use crate::os::fork;
 use crate::wiped::wipe;
 use crate::{CopyTransfer, Error, Param, Result, Session, Transfer};
 
@@ -27,9 +27,9 @@ pub struct SharedTransfer {
 }
 
 /// How one parameter reaches the TA.
-enum Route {
+enum Route<'a> {
     NoBytes,
-    Direct(Arc<Memory>, usize),
+    Direct(Parent<'a>),
     Staged(Range<usize>),
 }
 
@@ -40,16 +40,14 @@ impl Transfer for SharedTransfer {
         command: u32,
         params: &mut [Param<'_>; 4],
     ) -> Result<()> {
-        let _hold = fork::hold_off();
+        let _guard = fork::block();
         session.require_usable()?;
         if self.calls_until_next_try == 0 {
-            match self.invoke_shared(session, command, params) {
-                Err(error) if blames_memory(&error) => {
-                    self.staging = None;
-                    self.calls_until_next_try = CALLS_BETWEEN_TRIES;
-                }
-                settled => return settled,
+            if let Some(outcome) = self.invoke_shared(session, command, params) {
+                return outcome;
             }
+            self.staging = None;
+            self.calls_until_next_try = CALLS_BETWEEN_TRIES;
         }
         self.calls_until_next_try -= 1;
         CopyTransfer.invoke(session, command, params)?;
@@ -59,62 +57,65 @@ impl Transfer for SharedTransfer {
 }
 
 impl SharedTransfer {
+    /// Gives `None` if shared memory failed before the TA ran.
     fn invoke_shared(
         &mut self,
         session: &mut Session,
         command: u32,
         params: &mut [Param<'_>; 4],
-    ) -> Result<()> {
+    ) -> Option<Result<()>> {
         let (routes, staged_len) = plan(session, params);
-        let staging = self.staging_for(session, staged_len)?;
-        for (param, route) in params.iter().zip(&routes) {
-            if let (Param::Input(_) | Param::InOut(..), Route::Staged(range)) = (param, route) {
-                staging.bytes()[range.clone()].copy_from_slice(param.bytes());
-            }
-        }
-
-        let placements = routes.each_ref().map(|route| {
-            let (memory, offset) = match route {
-                Route::NoBytes => return None,
-                Route::Direct(memory, offset) => (&**memory, *offset),
-                Route::Staged(range) => (staging.memory(), range.start),
-            };
-            Some(Placement { memory, offset })
+        let (block, staged) = self.staging_for(session, staged_len)?.parts();
+        let staged = staged.get_mut(..staged_len)?;
+        let parents = routes.each_ref().map(|route| match route {
+            Route::NoBytes => None,
+            Route::Direct(parent) => Some(parent.memory()),
+            Route::Staged(_) => Some(block),
         });
-        let outcome = session.invoke(command, params, &placements);
 
-        let staged = &mut staging.bytes()[..staged_len];
-        for (param, route) in params.iter_mut().zip(&routes).filter(|_| outcome.is_ok()) {
-            if let (Param::Output(bytes, size) | Param::InOut(bytes, size), Route::Staged(range)) =
-                (param, route)
-            {
-                let len = bytes.len().min(*size);
-                bytes[..len].copy_from_slice(&staged[range.start..][..len]);
+        let mut sent = stage(params, &routes, staged);
+        let outcome = session.inner.invoke(command, &mut sent, &parents);
+        let results = sent.map(|param| match param {
+            Param::Value(_, pair) => (pair, 0),
+            Param::Output(_, size) | Param::InOut(_, size) => ([0; 2], size),
+            Param::None | Param::Input(_) => ([0; 2], 0),
+        });
+        for ((param, route), result) in params.iter_mut().zip(&routes).zip(results) {
+            match param {
+                Param::Value(_, pair) => *pair = result.0,
+                Param::Output(bytes, size) | Param::InOut(bytes, size) => {
+                    *size = result.1;
+                    if let (Ok(()), Route::Staged(range)) = (&outcome, route) {
+                        let len = bytes.len().min(*size);
+                        bytes[..len].copy_from_slice(&staged[range.start..][..len]);
+                    }
+                }
+                Param::None | Param::Input(_) => {}
             }
         }
         wipe(staged);
-        outcome?;
 
+        match outcome {
+            Err(error) if blames_memory(&error) => return None,
+            Err(error) => return Some(Err(error)),
+            Ok(()) => {}
+        }
         let counters = &session.backend.counters;
         counters.shared_calls.add_one();
-        if routes.iter().any(|r| matches!(r, Route::Direct(..))) {
+        if routes.iter().any(|r| matches!(r, Route::Direct(_))) {
             counters.zero_copy_calls.add_one();
         }
-        Ok(())
+        Some(Ok(()))
     }
 
-    fn staging_for(&mut self, session: &Session, len: usize) -> Result<&mut Allocation> {
-        let context = &session.raw.context;
-        let kept = (self.staging.take())
-            .filter(|staging| staging.len() >= len && staging.memory().is_current(context));
-        let staging = match kept {
-            Some(staging) => staging,
-            None => {
-                let step = len.next_power_of_two().clamp(4096, GROWTH_STEP);
-                Allocation::new(context, len.max(1).next_multiple_of(step))?
-            }
-        };
-        Ok(self.staging.insert(staging))
+    fn staging_for(&mut self, session: &Session, len: usize) -> Option<&mut Allocation> {
+        let connection = session.inner.connection();
+        (self.staging).take_if(|staging| staging.len() < len || !staging.is_current(connection));
+        if self.staging.is_none() {
+            let step = len.next_power_of_two().clamp(4096, GROWTH_STEP);
+            self.staging = Allocation::new(connection, len.max(1).next_multiple_of(step));
+        }
+        self.staging.as_mut()
     }
 }
 
@@ -125,15 +126,15 @@ impl fmt::Debug for SharedTransfer {
 }
 
 /// Routes each parameter, and adds up the staging that they need.
-fn plan(session: &Session, params: &[Param<'_>; 4]) -> ([Route; 4], usize) {
+fn plan<'a>(session: &Session, params: &[Param<'a>; 4]) -> ([Route<'a>; 4], usize) {
     let mut end: usize = 0;
     let routes = params.each_ref().map(|param| {
         let bytes = param.bytes();
         if bytes.is_empty() {
             return Route::NoBytes;
         }
-        if let Some((memory, offset)) = session.backend.regions.find(&session.raw.context, bytes) {
-            return Route::Direct(memory, offset);
+        if let Some(parent) = (session.backend.regions).find(session.inner.connection(), param) {
+            return Route::Direct(parent);
         }
         let start = end.next_multiple_of(CACHE_LINE);
         end = start + bytes.len();
@@ -142,12 +143,41 @@ fn plan(session: &Session, params: &[Param<'_>; 4]) -> ([Route; 4], usize) {
     (routes, end)
 }
 
+/// The parameters as the TA gets them: each staged one becomes a part of `staging`, with its input.
+fn stage<'a>(
+    params: &'a mut [Param<'_>; 4],
+    routes: &[Route<'_>; 4],
+    mut staging: &'a mut [u8],
+) -> [Param<'a>; 4] {
+    let (mut sent, mut used) = (Param::none(), 0);
+    for ((param, route), sent) in params.iter_mut().zip(routes).zip(&mut sent) {
+        let part = match route {
+            Route::Staged(range) => {
+                let (part, rest) = mem::take(&mut staging).split_at_mut(range.end - used);
+                let part = &mut part[range.start - used..];
+                if !matches!(param, Param::Output(..)) {
+                    part.copy_from_slice(param.bytes());
+                }
+                (staging, used) = (rest, range.end);
+                Some(part)
+            }
+            Route::NoBytes | Route::Direct(_) => None,
+        };
+        *sent = match param {
+            Param::None => Param::None,
+            Param::Value(flow, pair) => Param::Value(*flow, *pair),
+            Param::Input(bytes) => Param::Input(part.map_or(*bytes, |part| part)),
+            Param::Output(bytes, size) => Param::Output(part.unwrap_or(bytes), *size),
+            Param::InOut(bytes, size) => Param::InOut(part.unwrap_or(bytes), *size),
+        };
+    }
+    sent
+}
+
 /// Whether the call failed over its memory before the TA ran, so that it can be made again.
 fn blames_memory(error: &Error) -> bool {
-    let allocation_failed = (error.call()).is_some_and(|call| call.function.ends_with("Memory"));
-    allocation_failed
-        || matches!(
-            error.code_below_ta(),
-            Some(gp::TEEC_ERROR_BAD_PARAMETERS | gp::TEEC_ERROR_OUT_OF_MEMORY)
-        )
+    matches!(
+        error.code_below_ta(),
+        Some(code::BAD_PARAMETERS | code::OUT_OF_MEMORY)
+    )
 }

@@ -1,0 +1,10 @@
+//! Keeps sessions open for reuse, binds streams to them, and retries calls whose session is gone.
+
+mod bulk;
+mod channel;
+mod stream;
+mod tee;
+
+pub(crate) use bulk::Bulk;
+pub(crate) use stream::Stream;
+pub use tee::Tee;
