@@ -1,4 +1,4 @@
-/* What Teasel adds to tee-supplicant. docs/supplicant.md gives the reasons for its rules. */
+/* What Teasel adds to tee-supplicant. docs/internals/supplicant.md gives the reasons for its rules. */
 #ifndef TEASEL_H
 #define TEASEL_H
 

@@ -1,5 +1,5 @@
 //! Shows how the cost of an operation varies with its secrets. Run it on the emulated board with
-//! `--icount`, where a nanosecond is an instruction: docs/firmware.md has the commands.
+//! `--icount`, where a nanosecond is an instruction: docs/internals/firmware.md has the commands.
 
 use std::time::Instant;
 

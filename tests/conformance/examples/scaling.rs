@@ -1,5 +1,6 @@
 //! What a unit of work costs at a usual size, and at ten times that size. Where cost is linear, the
-//! ratio is near 1. Run it on the emulated board with `--icount`: docs/reliability.md has the commands.
+//! ratio is near 1. Run it on the emulated board with `--icount`: docs/internals/reliability.md
+//! has the commands.
 
 use std::io;
 use std::time::{Duration, Instant};

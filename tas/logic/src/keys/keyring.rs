@@ -27,7 +27,7 @@ pub struct Keyring {
     pub store: Store<Summary>,
 }
 
-/// What the index keeps of a key. Stored: see docs/storage.md.
+/// What the index keeps of a key. Stored: see docs/internals/formats.md.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Summary {
     pub id: KeyId,
@@ -36,7 +36,7 @@ pub struct Summary {
     uses: UseBits,
 }
 
-/// The rest of a key's record. Stored: see docs/storage.md.
+/// The rest of a key's record. Stored: see docs/internals/formats.md.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Body<'a> {
     proof: [u8; 32],

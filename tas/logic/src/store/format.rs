@@ -1,5 +1,5 @@
-//! The storage objects and what they hold. docs/storage.md describes the same; nothing here may
-//! change without a new version.
+//! The storage objects and what they hold. docs/internals/formats.md describes the same; nothing
+//! here may change without a new version.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};

@@ -30,7 +30,7 @@ pub struct Ledger {
     receipts: Bytes,
 }
 
-/// Stored: see docs/storage.md.
+/// Stored: see docs/internals/formats.md.
 #[derive(Deserialize, Serialize)]
 struct Stored<'a> {
     sender: &'a [u8],
