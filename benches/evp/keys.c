@@ -7,6 +7,7 @@
 #define GENERATION_BUDGET_NS 150000000000
 
 static EVP_PKEY_CTX *context;
+static EVP_PKEY *message_key;
 static SSL_CTX *server, *client;
 
 static uint64_t time_sign(void)
@@ -19,8 +20,27 @@ static uint64_t time_sign(void)
 	return now() - start;
 }
 
+static uint64_t time_sign_message(void)
+{
+	uint8_t message[32] = { 7 }, signature[64];
+	size_t len = sizeof signature;
+	EVP_MD_CTX *signing = EVP_MD_CTX_new();
+
+	OK(EVP_DigestSignInit(signing, NULL, NULL, NULL, message_key));
+	uint64_t start = now();
+	OK(EVP_DigestSign(signing, signature, &len, message, sizeof message));
+	uint64_t spent = now() - start;
+	EVP_MD_CTX_free(signing);
+	return spent;
+}
+
 void measure_sign(const char *key, size_t unused)
 {
+	if (!strcmp(key, "ed25519")) {
+		message_key = route_key(key);
+		report_median(unused, time_sign_message);
+		return;
+	}
 	context = EVP_PKEY_CTX_new(route_key(key), NULL);
 	OK(EVP_PKEY_sign_init(context));
 	OK(EVP_PKEY_CTX_set_signature_md(context, EVP_sha256()));
@@ -39,7 +59,7 @@ static uint64_t time_derive(void)
 
 void measure_derive(const char *key, size_t unused)
 {
-	EVP_PKEY *peer = file_key("peer");
+	EVP_PKEY *peer = file_key(strcmp(key, "x25519") ? "peer" : key);
 
 	context = EVP_PKEY_CTX_new(route_key(key), NULL);
 	OK(EVP_PKEY_derive_init(context));

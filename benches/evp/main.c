@@ -1,5 +1,6 @@
 // Usage: measure ROUTE OPERATION SIZE...
 #include <time.h>
+#include <unistd.h>
 
 #include "measure.h"
 
@@ -30,6 +31,10 @@ uint64_t now(void)
 {
 	struct timespec time;
 
+#ifdef __arm__
+	// Estimates of cycles count what runs between two of these.
+	__asm__ volatile("movw ip, #0xc7c7" ::: "ip");
+#endif
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec * 1000000000ull + time.tv_nsec;
 }
@@ -46,6 +51,18 @@ static int ascending(const void *a, const void *b)
 	return (*first > *second) - (*first < *second);
 }
 
+// Closes the output to say that all is warm, and works once more when the FIFO `gate` is opened.
+static _Noreturn void repeat_for_trace(const char *gate, uint64_t (*work)(void))
+{
+	fclose(stdout);
+	fclose(stderr);
+	MUST(fopen(gate, "w"));
+	// The process that opened it must be asleep by then.
+	usleep(20000);
+	work();
+	_exit(0);
+}
+
 void report_median(size_t size, uint64_t (*work)(void))
 {
 	uint64_t samples[MOST_SAMPLES] = { work() }, spent = 0;
@@ -59,6 +76,8 @@ void report_median(size_t size, uint64_t (*work)(void))
 	check_offloaded();
 	qsort(samples, count, sizeof *samples, ascending);
 	report(size, samples[count / 2], count);
+	if (getenv("TRACE_GATE"))
+		repeat_for_trace(getenv("TRACE_GATE"), work);
 }
 
 int main(int argc, char **argv)

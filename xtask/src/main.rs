@@ -26,6 +26,8 @@ enum Task {
     Suite(tasks::suite::Arguments),
     /// Measure Teasel beside native OpenSSL on the board, and write tables and plots.
     Bench(tasks::bench::Arguments),
+    /// Estimate the Cortex-A7 cycles of an Arm program, without booting: `cycles -- ./program`.
+    Cycles(tasks::cycles::Arguments),
     /// Run the criterion sweep on the board, as `cargo bench` does where there is no TEE.
     Sweep {
         /// For criterion.
@@ -116,6 +118,7 @@ fn perform(task: Task) -> Result<u8> {
         Task::Test(arguments) => tasks::test::test(&arguments).map(status),
         Task::Suite(arguments) => tasks::suite::suite(&arguments).map(status),
         Task::Bench(arguments) => tasks::bench::bench(&arguments).map(|()| 0),
+        Task::Cycles(arguments) => tasks::cycles::cycles(&arguments).map(|()| 0),
         Task::Sweep { arguments } => tasks::bench::sweep(&arguments),
         Task::Fuzz(arguments) => tasks::fuzz::fuzz(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),

@@ -186,6 +186,12 @@ impl Board {
         Ok(())
     }
 
+    /// Runs a command of QEMU's monitor.
+    pub fn monitor(&mut self, command: &str) -> Result<()> {
+        let arguments = json!({ "command-line": command });
+        self.emulator.execute("human-monitor-command", arguments)
+    }
+
     /// What OP-TEE, the TAs and Linux have printed.
     pub fn console(&self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.emulator.console()?).into_owned())

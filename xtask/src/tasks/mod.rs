@@ -3,6 +3,7 @@
 pub mod bench;
 pub mod builds;
 pub mod cross_test;
+pub mod cycles;
 pub mod demo;
 pub mod fuzz;
 pub mod lint;

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: what operations cost on the emulated board, beside native OpenSSL.
 
+mod estimate;
 mod goals;
 mod plan;
 mod plots;
@@ -32,6 +33,9 @@ pub struct Arguments {
     /// Measure only the rows that production and tuned firmware are compared on.
     #[arg(long, conflicts_with = "full")]
     sample: bool,
+    /// Also trace each digest, cipher, signature and handshake, to estimate its Cortex-A7 cycles.
+    #[arg(long)]
+    cycles: bool,
     /// Where the results go. Those already there stay unless measured again.
     #[arg(long, value_name = "DIR", default_value = "target/bench")]
     out: PathBuf,
@@ -154,6 +158,9 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
                 {
                     measurements.push(Measurement::parse(setup, row.operation, route, line)?);
                 }
+            }
+            if arguments.cycles {
+                estimate::add_cycles(&mut board, &row, &mut measurements)?;
             }
             // After each row, so that an interrupted run is not lost.
             let mut results = Results::load(json)?;

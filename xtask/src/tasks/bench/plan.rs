@@ -119,6 +119,11 @@ impl Setup {
         add("memory-sha256", "shared", &[LARGEST]);
         add("sign-rsa1024 sign-rsa4096 sign-p384", "native shared", &[0]);
         add(
+            "sign-ed25519 derive-x25519",
+            "native shared native-3 provider",
+            &[0],
+        );
+        add(
             "sign-rsa2048 sign-p256 derive-p256 tls12-rsa2048 tls13-rsa2048 tls12-p256 tls13-p256",
             "native copy shared pkcs11 native-3 provider",
             &[0],
@@ -146,8 +151,7 @@ impl Row {
         if operation == "secret" {
             return format!("./measure-vault {route} {sizes}");
         }
-        let release = if on_openssl_3(route) { "3" } else { "1.1" };
-        let measure = format!("./measure-{release} {route} {operation} {sizes}");
+        let measure = format!("{} {sizes}", self.program(route));
         match (operation.split_once('-'), route) {
             (_, "native" | "native-3") => measure,
             (Some(("sign" | "derive" | "tls12" | "tls13", key)), _) => {
@@ -156,6 +160,20 @@ impl Row {
             }
             _ => measure,
         }
+    }
+
+    /// The command of benches/evp, without its sizes.
+    pub fn program(&self, route: &str) -> String {
+        let release = if on_openssl_3(route) { "3" } else { "1.1" };
+        format!("./measure-{release} {route} {}", self.operation)
+    }
+
+    /// Whether the row repeats one piece of work, which can therefore be traced.
+    pub fn is_repeated(&self) -> bool {
+        let others = [
+            "generate", "memory", "process", "secret", "stall", "threads",
+        ];
+        !others.iter().any(|other| self.operation.starts_with(other))
     }
 }
 

@@ -21,6 +21,9 @@ pub struct Measurement {
     pub value: f64,
     pub unit: String,
     pub samples: u32,
+    /// An estimate for a Cortex-A7.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cycles: Option<f64>,
 }
 
 impl Measurement {
@@ -45,6 +48,7 @@ impl Measurement {
             value: next()?.parse()?,
             unit: unit.to_owned(),
             samples: next()?.parse()?,
+            cycles: None,
         })
     }
 
