@@ -31,7 +31,7 @@ pub fn cycles(mnemonic: &str, operands: &str) -> f64 {
         listed
     } else if name.starts_with('v') {
         let is_wide = operands.split(", ").any(|operand| operand.starts_with('q'));
-        let is_long = name.ends_with('l');
+        let is_long = ["ll", "al", "sl"].iter().any(|end| name.ends_with(end));
         // The multiplier takes 32 bits of each factor in a cycle.
         match (begins(&NEON_PRODUCTS), is_wide) {
             (true, true) if !is_long => 4.0,
