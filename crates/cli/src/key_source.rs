@@ -52,7 +52,7 @@ pub enum Password<'a> {
 
 impl KeySource {
     pub fn read(&self) -> Result<Key> {
-        if let Some(key_type @ (KeyType::Aes(_) | KeyType::Hmac)) = self.key_type {
+        if let Some(key_type) = self.key_type.filter(|one| one.spec().public.is_none()) {
             return files::parse(&self.file, |file| self.symmetric(file, key_type));
         }
         let password = match (&self.password_file, &self.password_env) {

@@ -2,12 +2,12 @@
 
 use std::net::IpAddr;
 
-use const_oid::db::{rfc3280, rfc4519, rfc5912, rfc8410};
+use const_oid::db::{rfc3280, rfc4519};
 use const_oid::{AssociatedOid, ObjectIdentifier};
 use der::asn1::{Any, BitString, Ia5String, OctetString, PrintableStringRef, SetOfVec};
 use der::{Decode, Encode, Tag};
-use gp_transport::{Curve, Hash, KeyType, PublicKey, Scheme, StoredKey, ecdsa};
-use sha2::{Digest, Sha256, Sha384, Sha512};
+use gp_transport::descriptor::Parameters;
+use gp_transport::{PublicKey, Scheme, StoredKey, ecdsa};
 use x509_cert::attr::AttributeTypeAndValue;
 use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::SubjectAltName;
@@ -63,33 +63,33 @@ pub fn build(
         public_key: Decode::from_der(&public.to_der())?,
         attributes,
     };
-    let (oid, signature) = sign(key, &info.to_der()?)?;
-    let parameters = (oid == rfc5912::SHA_256_WITH_RSA_ENCRYPTION).then(Any::null);
+    let (algorithm, signature) = sign(key, &info.to_der()?)?;
     let request = CertReq {
         info,
-        algorithm: AlgorithmIdentifierOwned { oid, parameters },
+        algorithm,
         signature: BitString::from_bytes(&signature)?,
     };
     Ok(request.to_der()?)
 }
 
-fn sign(key: &StoredKey, message: &[u8]) -> Result<(ObjectIdentifier, Vec<u8>)> {
-    let ecdsa = |digest: &[u8]| ecdsa::to_der(&key.sign(Scheme::Ecdsa, digest)?);
-    let (algorithm, signature) = match key.info().key_type {
-        KeyType::Rsa(_) => (
-            rfc5912::SHA_256_WITH_RSA_ENCRYPTION,
-            key.sign(Scheme::RsaPkcs1(Hash::Sha256), &Sha256::digest(message)),
-        ),
-        KeyType::Ec(Curve::P256) => (rfc5912::ECDSA_WITH_SHA_256, ecdsa(&Sha256::digest(message))),
-        KeyType::Ec(Curve::P384) => (rfc5912::ECDSA_WITH_SHA_384, ecdsa(&Sha384::digest(message))),
-        KeyType::Ec(_) => (rfc5912::ECDSA_WITH_SHA_512, ecdsa(&Sha512::digest(message))),
-        KeyType::Ed25519 => (rfc8410::ID_ED_25519, key.sign(Scheme::Ed25519, message)),
-        other => {
-            let message = format!("a key of type {other} cannot sign a certificate request");
-            return Err(Failure::new(Cause::BadInput, message));
-        }
+fn sign(key: &StoredKey, message: &[u8]) -> Result<(AlgorithmIdentifierOwned, Vec<u8>)> {
+    let key_type = key.info().key_type;
+    let Some(spec) = key_type.spec().signature else {
+        let message = format!("a key of type {key_type} cannot sign a certificate request");
+        return Err(Failure::new(Cause::BadInput, message));
     };
-    Ok((algorithm, signature?))
+    let mut signature = match spec.hash {
+        Some(hash) => key.sign(spec.scheme, &key.tee().digest(hash, message)?),
+        None => key.sign(spec.scheme, message),
+    }?;
+    if spec.scheme == Scheme::Ecdsa {
+        signature = ecdsa::to_der(&signature)?;
+    }
+    let algorithm = AlgorithmIdentifierOwned {
+        oid: spec.id.oid,
+        parameters: (spec.id.parameters == Parameters::Null).then(Any::null),
+    };
+    Ok((algorithm, signature))
 }
 
 /// Parses `/O=Acme/CN=gw` or `O=Acme, CN=gw`. Attributes keep the order in which they are written.

@@ -3,25 +3,10 @@
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gp_transport::descriptor::Name;
-use gp_transport::{Curve, Fault, KeyInfo, KeyType, Uses, limits};
+use gp_transport::{Fault, KeyInfo, KeyType, Uses, limits};
 use serde_json::{Value, json};
 
 pub use base16ct::lower::encode_string as hex;
-
-const KEY_TYPES: [KeyType; 12] = [
-    KeyType::Rsa(2048),
-    KeyType::Rsa(3072),
-    KeyType::Rsa(4096),
-    KeyType::Ec(Curve::P256),
-    KeyType::Ec(Curve::P384),
-    KeyType::Ec(Curve::P521),
-    KeyType::Ed25519,
-    KeyType::X25519,
-    KeyType::Aes(128),
-    KeyType::Aes(192),
-    KeyType::Aes(256),
-    KeyType::Hmac,
-];
 
 #[derive(Args)]
 pub struct KeyName {
@@ -54,9 +39,13 @@ pub fn name(text: &str) -> Result<String, Fault> {
 }
 
 pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
-    PossibleValuesParser::new(KEY_TYPES.map(|one| one.to_string())).try_map(|text| {
+    PossibleValuesParser::new(KeyType::ALL.iter().map(KeyType::to_string)).try_map(|text| {
         let named = |one: &KeyType| one.to_string().eq_ignore_ascii_case(&text);
-        KEY_TYPES.into_iter().find(named).ok_or("unknown key type")
+        KeyType::ALL
+            .iter()
+            .copied()
+            .find(named)
+            .ok_or("unknown key type")
     })
 }
 

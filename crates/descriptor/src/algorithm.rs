@@ -1,5 +1,7 @@
 use serde::{Deserialize, Serialize};
 
+use crate::{KeyType, limits};
+
 /// A digest algorithm.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -63,9 +65,8 @@ pub enum Direction {
     Decrypt,
 }
 
-/// A NIST prime curve.
+/// A NIST prime curve. Later releases may add curves.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "the names are the standards' own")]
 pub enum Curve {
     P256,
@@ -92,9 +93,8 @@ impl Curve {
     }
 }
 
-/// A signature scheme, and what its input is.
+/// A signature scheme, and what its input is. Later releases may add schemes.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
-#[non_exhaustive]
 pub enum Scheme {
     /// RSASSA-PKCS1-v1_5 of a digest.
     RsaPkcs1(Hash),
@@ -114,6 +114,30 @@ pub enum Scheme {
     Ecdsa,
     /// Ed25519 of a whole message.
     Ed25519,
+}
+
+impl Scheme {
+    /// Whether keys of this type sign with the scheme.
+    pub const fn fits(self, key_type: KeyType) -> bool {
+        match self {
+            Scheme::RsaPkcs1(_) | Scheme::RsaPkcs1Bare | Scheme::RsaPss { .. } => {
+                matches!(key_type, KeyType::Rsa(_))
+            }
+            Scheme::Ecdsa => matches!(key_type, KeyType::Ec(_)),
+            Scheme::Ed25519 => matches!(key_type, KeyType::Ed25519),
+        }
+    }
+
+    /// The longest input of a scheme that signs whole messages, which travel as bulk data. Any
+    /// other scheme signs a digest, which travels in the request.
+    pub const fn max_message_len(self) -> Option<usize> {
+        match self {
+            Scheme::RsaPkcs1(_) | Scheme::RsaPkcs1Bare | Scheme::RsaPss { .. } | Scheme::Ecdsa => {
+                None
+            }
+            Scheme::Ed25519 => Some(limits::ED25519_MESSAGE_LEN),
+        }
+    }
 }
 
 /// An RSA encryption padding.

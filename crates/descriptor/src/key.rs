@@ -2,69 +2,10 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Curve, Fault, Name, UseBits, Uses, limits};
+use crate::{Curve, KeyType, Name, UseBits};
 
 /// A stored key's random identifier. It never changes and is no secret.
 pub type KeyId = [u8; 16];
-
-/// The algorithm and size of a key.
-#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
-#[non_exhaustive]
-pub enum KeyType {
-    /// RSA with a modulus of this many bits. Generated keys have the exponent 65537.
-    Rsa(u16),
-    /// ECDSA and ECDH.
-    Ec(Curve),
-    /// Ed25519 signatures.
-    Ed25519,
-    /// X25519 key agreement.
-    X25519,
-    /// AES with a key of 128, 192 or 256 bits.
-    Aes(u16),
-    /// HMAC with any digest. Generated keys have 512 bits.
-    Hmac,
-}
-
-impl KeyType {
-    /// Every use that fits the type.
-    pub fn uses(self) -> Uses {
-        match self {
-            KeyType::Rsa(_) => Uses::SIGN | Uses::DECRYPT | Uses::DECRYPT_PKCS1,
-            KeyType::Ec(_) => Uses::SIGN | Uses::DERIVE,
-            KeyType::Ed25519 | KeyType::Hmac => Uses::SIGN,
-            KeyType::X25519 => Uses::DERIVE,
-            KeyType::Aes(_) => Uses::ENCRYPT | Uses::DECRYPT | Uses::REENCRYPT,
-        }
-    }
-
-    /// The uses that `bits` stand for, if a key of this type can be given them and held to them.
-    pub fn check_uses(self, bits: UseBits) -> Result<Uses, Fault> {
-        let uses = bits.of(self);
-        if uses == Uses::NONE || !self.uses().contains(uses) || UseBits::new(uses, self) != bits {
-            return Err(Fault::BadUses);
-        }
-        let is_small = |size| usize::from(size) < limits::RSA_SIGN_ONLY_MIN_BITS;
-        let is_guarded = uses.contains(Uses::SIGN) && !uses.contains(Uses::DECRYPT_PKCS1);
-        match self {
-            KeyType::Rsa(size) if is_guarded && is_small(size) => Err(Fault::TooSmallToOnlySign),
-            _ => Ok(uses),
-        }
-    }
-}
-
-/// Prints the name that `teasel key create --type` takes.
-impl fmt::Display for KeyType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            KeyType::Rsa(bits) => write!(f, "rsa{bits}"),
-            KeyType::Ec(curve) => write!(f, "p{}", curve.bits()),
-            KeyType::Ed25519 => f.write_str("ed25519"),
-            KeyType::X25519 => f.write_str("x25519"),
-            KeyType::Aes(bits) => write!(f, "aes{bits}"),
-            KeyType::Hmac => f.write_str("hmac"),
-        }
-    }
-}
 
 /// How a stored key came into the TEE.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
@@ -133,6 +74,52 @@ pub enum PublicKey<'a> {
     X25519(&'a [u8]),
 }
 
+/// How the `BIT STRING` of a `SubjectPublicKeyInfo` holds a [`PublicKey`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[expect(missing_docs, reason = "the fields are the standards' own")]
+pub enum PublicForm<'a> {
+    /// As a DER sequence of these two numbers.
+    Rsa { n: &'a [u8], e: &'a [u8] },
+    /// As these bytes.
+    Bytes(&'a [u8]),
+}
+
+impl<'a> PublicKey<'a> {
+    /// The key whose [`form`](Self::form) is `bytes`, if those have the shape that its type has.
+    pub fn from_bytes(key_type: KeyType, bytes: &'a [u8]) -> Option<Self> {
+        let key = match key_type {
+            KeyType::Ec(curve) => {
+                let point = bytes.starts_with(&[4]).then_some(bytes)?;
+                PublicKey::Ec { curve, point }
+            }
+            KeyType::Ed25519 => PublicKey::Ed25519(bytes),
+            KeyType::X25519 => PublicKey::X25519(bytes),
+            KeyType::Rsa(_) | KeyType::Aes(_) | KeyType::Hmac => return None,
+        };
+        (bytes.len() == key_type.spec().public?.len).then_some(key)
+    }
+
+    /// The algorithm and size. A size too large to state is given as `u16::MAX`.
+    pub fn key_type(&self) -> KeyType {
+        match *self {
+            PublicKey::Rsa { n, .. } => KeyType::Rsa(size(bit_len(n))),
+            PublicKey::Ec { curve, .. } => KeyType::Ec(curve),
+            PublicKey::Ed25519(_) => KeyType::Ed25519,
+            PublicKey::X25519(_) => KeyType::X25519,
+        }
+    }
+
+    /// The key without its type, for code that treats all types alike.
+    pub fn form(&self) -> PublicForm<'a> {
+        match *self {
+            PublicKey::Rsa { n, e } => PublicForm::Rsa { n, e },
+            PublicKey::Ec { point: bytes, .. }
+            | PublicKey::Ed25519(bytes)
+            | PublicKey::X25519(bytes) => PublicForm::Bytes(bytes),
+        }
+    }
+}
+
 /// A key with its secret. Numbers are big-endian.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the fields are the standards' own")]
@@ -160,10 +147,9 @@ pub enum PrivateKey<'a> {
     Hmac(&'a [u8]),
 }
 
-impl PrivateKey<'_> {
+impl<'a> PrivateKey<'a> {
     /// The algorithm and size. A size too large to state is given as `u16::MAX`.
     pub fn key_type(&self) -> KeyType {
-        let size = |bits: usize| u16::try_from(bits).unwrap_or(u16::MAX);
         match *self {
             PrivateKey::Rsa { n, .. } => KeyType::Rsa(size(bit_len(n))),
             PrivateKey::Ec { curve, .. } => KeyType::Ec(curve),
@@ -173,13 +159,28 @@ impl PrivateKey<'_> {
             PrivateKey::Hmac(_) => KeyType::Hmac,
         }
     }
+
+    /// The public half. Symmetric keys have none.
+    pub fn public_half(&self) -> Option<PublicKey<'a>> {
+        match *self {
+            PrivateKey::Rsa { n, e, .. } => Some(PublicKey::Rsa { n, e }),
+            PrivateKey::Ec { curve, point, .. } => Some(PublicKey::Ec { curve, point }),
+            PrivateKey::Ed25519 { public, .. } => Some(PublicKey::Ed25519(public)),
+            PrivateKey::X25519 { public, .. } => Some(PublicKey::X25519(public)),
+            PrivateKey::Aes(_) | PrivateKey::Hmac(_) => None,
+        }
+    }
+}
+
+fn size(bits: usize) -> u16 {
+    u16::try_from(bits).unwrap_or(u16::MAX)
 }
 
 /// The significant bits in a public big-endian number.
 pub fn bit_len(number: &[u8]) -> usize {
-    let top = number.iter().position(|&byte| byte != 0);
-    top.map_or(0, |at| {
-        (number.len() - at).saturating_mul(8) - number[at].leading_zeros() as usize
+    let mut significant = number.iter().skip_while(|&&byte| byte == 0);
+    significant.next().map_or(0, |top| {
+        (significant.count() + 1).saturating_mul(8) - top.leading_zeros() as usize
     })
 }
 

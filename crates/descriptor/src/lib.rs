@@ -1,13 +1,19 @@
 //! What Teasel's two worlds agree on: commands, descriptors, limits and versions.
 //!
 //! [`wire`] says how a call is laid out in GlobalPlatform parameters, and [`command`] defines each
-//! command once. Descriptors are encoded with [postcard](https://postcard.jamesmunns.com), which
+//! command once, as [`KeyType::spec`] does each type of key.
+//!
+//! Descriptors are encoded with [postcard](https://postcard.jamesmunns.com), which
 //! numbers enum variants by position. Stored keys and wrapped keys use the same types, so
 //! **variants are only ever appended and fields never move**.
 
 #![no_std]
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
 
 pub mod command;
 pub mod fleet;
@@ -20,17 +26,20 @@ mod algorithm;
 mod device;
 mod fault;
 mod key;
+mod key_type;
 mod name;
 mod ta;
 mod uses;
 
 pub use algorithm::{Curve, Direction, Hash, Mode, Padding, Scheme};
+pub use const_oid::ObjectIdentifier;
 pub use device::DeviceState;
 pub use fault::Fault;
 pub use key::{
-    KeyId, KeyInfo, KeyRef, KeyType, Origin, Ownership, PrivateKey, PublicKey, RsaCrt, SecretRef,
-    Token, bit_len,
+    KeyId, KeyInfo, KeyRef, Origin, Ownership, PrivateKey, PublicForm, PublicKey, RsaCrt,
+    SecretRef, Token, bit_len,
 };
+pub use key_type::{AlgorithmId, KeySpec, KeyType, Parameters, PublicSpec, SignatureSpec};
 pub use name::Name;
 pub use ta::Ta;
 pub use uses::{UseBits, Uses};

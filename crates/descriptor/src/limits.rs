@@ -1,5 +1,7 @@
 //! Sizes and counts past which a request is refused.
 
+use crate::KeyType;
+
 /// Longest encoded request or reply.
 pub const MESSAGE_LEN: usize = 8 * 1024;
 /// Most bulk data in one call. OP-TEE has few page tables for all TAs together.
@@ -16,6 +18,14 @@ pub const RSA_MAX_BITS: usize = 4096;
 pub const RSA_SIGN_ONLY_MIN_BITS: usize = 2048;
 /// OP-TEE generates only RSA sizes that are multiples of this.
 pub const RSA_BITS_STEP: usize = 128;
+/// Longest public key of any type.
+pub const PUBLIC_KEY_LEN: usize = LONGEST.public_key;
+/// Longest signature of any type of key.
+pub const SIGNATURE_LEN: usize = LONGEST.signature;
+/// Longest secret that two parties agree on.
+pub const SHARED_SECRET_LEN: usize = LONGEST.shared_secret;
+/// Longest input of ECDSA.
+pub const ECDSA_DIGEST_LEN: usize = 128;
 /// Longest OAEP label.
 pub const LABEL_LEN: usize = 1024;
 /// Longest message for Ed25519, which OP-TEE copies whole into its own small heap.
@@ -64,3 +74,37 @@ pub const NONCE_MAX_LEN: usize = 64;
 pub const DELIVERIES: usize = 4096;
 /// Most wrapped keys that one user other than root may import.
 pub const DELIVERIES_PER_USER: usize = 256;
+
+struct Longest {
+    public_key: usize,
+    signature: usize,
+    shared_secret: usize,
+}
+
+const LONGEST: Longest = {
+    const fn raise(longest: &mut usize, len: usize) {
+        if len > *longest {
+            *longest = len;
+        }
+    }
+    let mut longest = Longest {
+        public_key: 0,
+        signature: 0,
+        shared_secret: 0,
+    };
+    let mut types = KeyType::ALL;
+    while let [key_type, rest @ ..] = types {
+        let spec = key_type.spec();
+        if let Some(public) = spec.public {
+            raise(&mut longest.public_key, public.len);
+        }
+        if let Some(signature) = spec.signature {
+            raise(&mut longest.signature, signature.len);
+        }
+        if let Some(len) = spec.shared_secret_len {
+            raise(&mut longest.shared_secret, len);
+        }
+        types = rest;
+    }
+    longest
+};

@@ -60,6 +60,11 @@ impl Uses {
         Uses(bits)
     }
 
+    /// The uses of both sets. It is `|`, for constants.
+    pub const fn with(self, other: Uses) -> Uses {
+        Uses(self.0 | other.0)
+    }
+
     /// Whether every use of `other` is in this set.
     pub const fn contains(self, other: Uses) -> bool {
         self.0 & other.0 == other.0
@@ -80,17 +85,19 @@ impl UseBits {
 
     /// The bits for a key of this type with these uses.
     pub fn new(uses: Uses, key_type: KeyType) -> UseBits {
-        UseBits(match key_type {
-            KeyType::Rsa(_) => Self::translate(uses.0, Self::RSA),
-            _ => uses.0,
-        })
+        if Self::is_translated(key_type) {
+            UseBits(Self::translate(uses.0, Self::RSA))
+        } else {
+            UseBits(uses.0)
+        }
     }
 
     /// The uses of a key of this type.
     pub fn of(self, key_type: KeyType) -> Uses {
-        match key_type {
-            KeyType::Rsa(_) => self.of_rsa_key(),
-            _ => Uses(self.0),
+        if Self::is_translated(key_type) {
+            self.of_rsa_key()
+        } else {
+            Uses(self.0)
         }
     }
 
@@ -110,6 +117,10 @@ impl UseBits {
         UseBits(bits)
     }
 
+    fn is_translated(key_type: KeyType) -> bool {
+        key_type.uses().contains(Uses::DECRYPT_PKCS1)
+    }
+
     fn translate(number: u32, pairs: [(u32, u32); 3]) -> u32 {
         let found = pairs
             .iter()
@@ -122,7 +133,7 @@ impl ops::BitOr for Uses {
     type Output = Uses;
 
     fn bitor(self, other: Uses) -> Uses {
-        Uses(self.0 | other.0)
+        self.with(other)
     }
 }
 

@@ -1,5 +1,10 @@
 //! Stored keys, and the public-key operations that go to the TEE.
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 use gp_transport::{
     Error, ErrorKind, Fault, KeyParts, KeyType, Padding, PrivateKey, PublicKey, Scheme, StoredKey,
     key_name,
@@ -27,10 +32,7 @@ impl Key {
 
     /// Wraps a key whose secret the program holds. It is sent to the TEE with each operation.
     pub fn ordinary(parts: KeyParts<'_>) -> Result<Key> {
-        let class = match parts {
-            KeyParts::Rsa { .. } => Class::Rsa,
-            _ => Class::Ec,
-        };
+        let class = class_of(parts.key_type())?;
         Ok(Key(Kind::Ordinary(PrivateKey::raw(tee()?, parts)?, class)))
     }
 
@@ -89,7 +91,7 @@ impl From<StoredKey> for Key {
 /// Checks a signature in the TEE.
 pub fn verify(key: &PublicKey, scheme: Scheme, input: &[u8], signature: &[u8]) -> Result<bool> {
     let valid = key.verify(tee()?, scheme, input, signature)?;
-    record(class_of(key), "verify");
+    record(class_of(key.key_type())?, "verify");
     Ok(valid)
 }
 
@@ -132,9 +134,11 @@ pub(crate) fn wrong_type(key: &StoredKey, wanted: &str) -> Error {
     )
 }
 
-fn class_of(key: &PublicKey) -> Class {
-    match key.key_type() {
-        KeyType::Rsa(_) => Class::Rsa,
-        _ => Class::Ec,
+/// The class that counts the operations of an ordinary key pair.
+fn class_of(key_type: KeyType) -> Result<Class> {
+    match key_type {
+        KeyType::Rsa(_) => Ok(Class::Rsa),
+        KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => Ok(Class::Ec),
+        KeyType::Aes(_) | KeyType::Hmac => Err(Fault::WrongKeyType.into()),
     }
 }

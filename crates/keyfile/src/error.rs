@@ -34,7 +34,7 @@ pub enum Error {
     OtherFormat(&'static str),
     #[error("the file is a Teasel reference to a stored key, and holds no secret")]
     Reference,
-    #[error("the key's algorithm is {0}; Teasel takes RSA, EC, Ed25519 and X25519")]
+    #[error("the key's algorithm is {0}; Teasel takes {known}", known = KeyType::asymmetric_algorithms())]
     OtherAlgorithm(String),
     #[error("the key is on the curve {0}; Teasel takes P-256, P-384 and P-521")]
     OtherCurve(String),

@@ -1,5 +1,10 @@
 //! RSA, the NIST curves and Curve25519.
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 use core::ffi::c_ulong;
 
 use sys::TEE_OperationMode::{self, *};
@@ -63,10 +68,12 @@ impl LoadedKey {
                 scalar,
                 point,
             } => {
-                let ids = CurveIds::of(curve)?;
+                let ids = CurveIds::of(curve);
                 let (kind, algorithm, mode) = match purpose {
                     Purpose::Derive => (sys::TEE_TYPE_ECDH_KEYPAIR, ids.ecdh, TEE_MODE_DERIVE),
-                    _ => (sys::TEE_TYPE_ECDSA_KEYPAIR, ids.ecdsa, TEE_MODE_SIGN),
+                    Purpose::Sign | Purpose::Rsa => {
+                        (sys::TEE_TYPE_ECDSA_KEYPAIR, ids.ecdsa, TEE_MODE_SIGN)
+                    }
                 };
                 let [x, y] = coordinates(point);
                 let attributes = [
@@ -115,7 +122,7 @@ impl LoadedKey {
                 rsa_object(sys::TEE_TYPE_RSA_PUBLIC_KEY, [n, e])?,
             ),
             PublicKey::Ec { curve, point } => {
-                let (ids, [x, y]) = (CurveIds::of(curve)?, coordinates(point));
+                let (ids, [x, y]) = (CurveIds::of(curve), coordinates(point));
                 let object = Object::with_attributes(
                     sys::TEE_TYPE_ECDSA_PUBLIC_KEY,
                     curve.bits(),
@@ -251,7 +258,7 @@ impl AsymmetricOperation for LoadedKey {
 }
 
 impl CurveIds {
-    fn of(curve: Curve) -> Result<Self> {
+    fn of(curve: Curve) -> Self {
         let (curve, ecdsa, ecdh) = match curve {
             Curve::P256 => (
                 sys::TEE_ECC_CURVE_NIST_P256,
@@ -268,9 +275,8 @@ impl CurveIds {
                 sys::TEE_ALG_ECDSA_P521,
                 sys::TEE_ALG_ECDH_P521,
             ),
-            _ => return Err(Fault::Unsupported),
         };
-        Ok(CurveIds { curve, ecdsa, ecdh })
+        CurveIds { curve, ecdsa, ecdh }
     }
 
     fn attribute(&self) -> Attribute<'static> {
@@ -294,7 +300,7 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
             })
         }
         KeyType::Ec(curve) => {
-            let attributes = [CurveIds::of(curve)?.attribute()];
+            let attributes = [CurveIds::of(curve).attribute()];
             let object = Object::generate(sys::TEE_TYPE_ECDSA_KEYPAIR, curve.bits(), &attributes)?;
             let len = curve.field_len();
             let mut point = zeroed(1 + 2 * len)?;
@@ -324,7 +330,7 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
                 public: &object.attribute(ATTR_X25519_PUBLIC_VALUE, 32)?,
             })
         }
-        _ => Err(Fault::Unsupported),
+        KeyType::Aes(_) | KeyType::Hmac => Err(Fault::WrongKeyType),
     }
 }
 

@@ -167,7 +167,6 @@ pub(crate) fn group(curve: Curve) -> EcGroup {
         Curve::P256 => Nid::X9_62_PRIME256V1,
         Curve::P384 => Nid::SECP384R1,
         Curve::P521 => Nid::SECP521R1,
-        _ => panic!("{curve:?} has no reference"),
     };
     EcGroup::from_curve_name(name).unwrap()
 }

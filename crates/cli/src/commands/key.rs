@@ -72,7 +72,7 @@ pub enum Command {
         #[command(flatten)]
         output: Output,
     },
-    /// Print a certificate request signed by an RSA, EC or Ed25519 key
+    /// Print a certificate request signed by a stored key pair
     #[command(after_help = "Examples:
   teasel key csr gateway > gateway.csr
   teasel key csr gateway --subject /O=Acme/CN=gw1 --san DNS:gw1.example,IP:192.0.2.7")]

@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{KeyRef, Padding, PublicKey, Scheme};
 
-/// Signs `digest`. For Ed25519 that is empty and the input is the message.
+/// Signs `digest`. If the scheme signs whole messages, that is empty and the input is the message.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Sign<'a> {
     #[serde(borrow)]

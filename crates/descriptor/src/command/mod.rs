@@ -16,7 +16,9 @@ pub use vault::*;
 
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{MESSAGE_LEN, RANDOM_LEN};
+use crate::limits::{
+    MESSAGE_LEN, PUBLIC_KEY_LEN, RANDOM_LEN, RSA_MAX_BITS, SHARED_SECRET_LEN, SIGNATURE_LEN,
+};
 
 /// A request, tied to its identifier and its reply.
 pub trait Command: Serialize {
@@ -55,6 +57,22 @@ macro_rules! commands {
     };
 }
 
+/// Room for `len` bytes and their length.
+const fn bytes(len: usize) -> usize {
+    (len + 2).next_multiple_of(8)
+}
+
+const RSA_LEN: usize = RSA_MAX_BITS / 8;
+/// Three numbers as wide as the modulus, five half as wide, and their lengths.
+const RSA_KEY: usize = 6 * RSA_LEN;
+/// A public key, and room for its description and token.
+const OPENED_KEY: usize = PUBLIC_KEY_LEN + 1024;
+/// A public key, and room for the rest of its certificate.
+const STATEMENT: usize = PUBLIC_KEY_LEN + 2048;
+
+// `Verify` carries both, beside a digest.
+const _: () = assert!(PUBLIC_KEY_LEN + SIGNATURE_LEN + RSA_LEN <= MESSAGE_LEN);
+
 commands! {
     0x01 Status => StatusReply<'r>, 128;
     0x02 CopyStream => StreamId, 8;
@@ -63,27 +81,27 @@ commands! {
     0x10 Digest<'a> => Progress<'r>, 72;
     0x11 Cipher<'a> => (), 8;
     0x12 Gcm<'a> => GcmReply, 24;
-    0x13 Random => &'r [u8], RANDOM_LEN + 8;
+    0x13 Random => &'r [u8], bytes(RANDOM_LEN);
     0x14 EncryptMessage<'a> => MessageSeal, 32;
     0x15 DecryptMessage<'a> => (), 8;
     0x16 Reencrypt<'a> => MessageSeal, 32;
 
-    0x20 Sign<'a> => &'r [u8], 520;
+    0x20 Sign<'a> => &'r [u8], bytes(SIGNATURE_LEN);
     0x21 Verify<'a> => bool, 8;
-    0x22 Encrypt<'a> => &'r [u8], 520;
-    0x23 Decrypt<'a> => &'r [u8], 520;
-    0x24 Derive<'a> => &'r [u8], 72;
-    0x25 GenerateRsa => crate::PrivateKey<'r>, 3072;
+    0x22 Encrypt<'a> => &'r [u8], bytes(RSA_LEN);
+    0x23 Decrypt<'a> => &'r [u8], bytes(RSA_LEN);
+    0x24 Derive<'a> => &'r [u8], bytes(SHARED_SECRET_LEN);
+    0x25 GenerateRsa => crate::PrivateKey<'r>, RSA_KEY;
 
-    0x30 CreateKey<'a> => OpenedKey<'r>, 2048;
-    0x31 ImportKey<'a> => OpenedKey<'r>, 2048;
-    0x32 OpenKey<'a> => OpenedKey<'r>, 2048;
+    0x30 CreateKey<'a> => OpenedKey<'r>, OPENED_KEY;
+    0x31 ImportKey<'a> => OpenedKey<'r>, OPENED_KEY;
+    0x32 OpenKey<'a> => OpenedKey<'r>, OPENED_KEY;
     0x33 ListKeys<'a> => Page<'r>, MESSAGE_LEN;
     0x34 DeleteKey<'a> => (), 8;
     0x35 CheckStore => StoreReport, 16;
 
     0x40 Enrol => &'r [u8], 1024;
-    0x41 Attest<'a> => &'r [u8], 3072;
+    0x41 Attest<'a> => &'r [u8], STATEMENT;
     0x42 PinSender<'a> => (), 8;
     0x43 Provision<'a> => crate::KeyInfo<'r>, 256;
 
@@ -124,4 +142,26 @@ pub struct StatusReply<'a> {
     /// Bytes of the instance's heap that its own code holds.
     pub heap_used: u32,
     pub device: crate::DeviceState,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A TA refuses a call that leaves less room than it expects, so a key type that changes one of
+    /// these changes the protocol's version.
+    #[test]
+    fn the_room_for_replies_belongs_to_the_protocol_version() {
+        let room = [
+            Random::REPLY_CAPACITY,
+            Sign::REPLY_CAPACITY,
+            Decrypt::REPLY_CAPACITY,
+            Derive::REPLY_CAPACITY,
+            GenerateRsa::REPLY_CAPACITY,
+            OpenKey::REPLY_CAPACITY,
+            Attest::REPLY_CAPACITY,
+        ];
+        let expected = (2, [4104, 520, 520, 72, 3072, 2048, 3072]);
+        assert_eq!((crate::wire::VERSION, room), expected);
+    }
 }

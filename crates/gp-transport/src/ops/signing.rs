@@ -56,14 +56,7 @@ pub struct Signature(Vec<u8>);
 impl Algorithm {
     /// Whether keys of this type can use the algorithm.
     pub fn fits(self, key_type: KeyType) -> bool {
-        matches!(
-            (self, key_type),
-            (
-                Algorithm::RsaPkcs1(_) | Algorithm::RsaPss(_),
-                KeyType::Rsa(_)
-            ) | (Algorithm::Ecdsa(_), KeyType::Ec(_))
-                | (Algorithm::Ed25519, KeyType::Ed25519)
-        )
+        self.scheme().fits(key_type)
     }
 
     fn scheme(self) -> Scheme {

@@ -17,6 +17,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 use std::sync::Arc;
 
 use rustls::pki_types::SubjectPublicKeyInfoDer;
@@ -50,22 +55,25 @@ impl TlsKey {
     /// Wraps a stored or ordinary key.
     pub fn new(key: &PrivateKey) -> Result<TlsKey> {
         use SignatureAlgorithm::{ECDSA, ED25519, RSA};
-        let (family, schemes): (_, &[_]) = match key.public_key().map(|public| public.key_type()) {
-            Some(KeyType::Rsa(_)) => (RSA, RSA_SCHEMES),
-            Some(KeyType::Ec(Curve::P256)) => (
+        let public = key.public_key().ok_or(Fault::WrongKeyType)?;
+        let (family, schemes): (_, &[_]) = match public.key_type() {
+            KeyType::Rsa(_) => (RSA, RSA_SCHEMES),
+            KeyType::Ec(Curve::P256) => (
                 ECDSA,
                 &[(Tls::ECDSA_NISTP256_SHA256, Algorithm::Ecdsa(Hash::Sha256))],
             ),
-            Some(KeyType::Ec(Curve::P384)) => (
+            KeyType::Ec(Curve::P384) => (
                 ECDSA,
                 &[(Tls::ECDSA_NISTP384_SHA384, Algorithm::Ecdsa(Hash::Sha384))],
             ),
-            Some(KeyType::Ec(Curve::P521)) => (
+            KeyType::Ec(Curve::P521) => (
                 ECDSA,
                 &[(Tls::ECDSA_NISTP521_SHA512, Algorithm::Ecdsa(Hash::Sha512))],
             ),
-            Some(KeyType::Ed25519) => (ED25519, &[(Tls::ED25519, Algorithm::Ed25519)]),
-            _ => return Err(Fault::WrongKeyType.into()),
+            KeyType::Ed25519 => (ED25519, &[(Tls::ED25519, Algorithm::Ed25519)]),
+            KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => {
+                return Err(Fault::WrongKeyType.into());
+            }
         };
         Ok(TlsKey {
             key: key.clone(),

@@ -1,22 +1,30 @@
 //! Turns unencrypted PKCS#8, PKCS#1 and SEC1 into a checked key.
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 use const_oid::ObjectIdentifier;
-use const_oid::db::rfc5912::{ID_EC_PUBLIC_KEY, RSA_ENCRYPTION};
-use const_oid::db::rfc8410::{ID_ED_25519, ID_X_25519};
+use const_oid::db::rfc5912::ID_EC_PUBLIC_KEY;
 use der::asn1::{AnyRef, OctetStringRef};
 use der::{Decode, Tag, TagNumber, Tagged};
 use p256::elliptic_curve::sec1::{FromSec1Point, ModulusSize, ToSec1Point};
 use p256::elliptic_curve::{AffinePoint, CurveArithmetic, FieldBytesSize, SecretKey};
 use pkcs8::PrivateKeyInfoRef;
-use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, limits, marker};
+use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, bit_len, limits, marker};
 use zeroize::Zeroizing;
 
-use super::{Key, describe, oid};
+use super::{Key, describe};
 use crate::shape::Shape;
 use crate::{Error, KeyFile, Result};
 
 type DerivePoint = fn(&[u8], Option<&[u8]>) -> Result<Vec<u8>>;
 
+#[expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "PKCS#8 gives the error for any other shape"
+)]
 pub(super) fn read(der: &[u8]) -> Result<Key> {
     match Shape::of(der) {
         Shape::Pkcs1 => rsa(der),
@@ -32,31 +40,34 @@ fn pkcs8(info: PrivateKeyInfoRef<'_>) -> Result<Key> {
         return Err(Error::Reference);
     }
     let stated_public = info.public_key.map(|bits| bits.raw_bytes());
-    let check = |public: &[u8]| match stated_public {
+    let checked = |parts: PrivateKey<'_>, public: &[u8]| match stated_public {
         Some(stated) if stated != public => Err(Error::HalvesDiffer),
-        _ => Ok(()),
+        _ => Key::new(parts),
     };
-    match info.algorithm.oid {
-        RSA_ENCRYPTION => rsa(inner),
-        ID_EC_PUBLIC_KEY => {
-            let curve = info.algorithm.parameters_oid();
-            ec(inner, Some(curve.map_err(|_| Error::UnnamedCurve)?))
-        }
-        ID_ED_25519 => {
+    let (oid, parameter) = (info.algorithm.oid, info.algorithm.parameters_oid().ok());
+    let Some(key_type) = KeyType::from_oid(oid, parameter) else {
+        return match oid {
+            // That says what is wrong with the curve.
+            ID_EC_PUBLIC_KEY => ec(inner, Some(parameter.ok_or(Error::UnnamedCurve)?)),
+            _ => Err(Error::OtherAlgorithm(describe(oid))),
+        };
+    };
+    match key_type {
+        KeyType::Rsa(_) => rsa(inner),
+        KeyType::Ec(_) => ec(inner, parameter),
+        KeyType::Ed25519 => {
             let seed = secret_25519(inner)?;
             let key = ed25519_dalek::SigningKey::from_bytes(seed);
             let public = &key.verifying_key().to_bytes();
-            check(public)?;
-            Key::new(KeyType::Ed25519, PrivateKey::Ed25519 { seed, public })
+            checked(PrivateKey::Ed25519 { seed, public }, public)
         }
-        ID_X_25519 => {
+        KeyType::X25519 => {
             let scalar = secret_25519(inner)?;
             let key = x25519_dalek::StaticSecret::from(*scalar);
             let public = &x25519_dalek::PublicKey::from(&key).to_bytes();
-            check(public)?;
-            Key::new(KeyType::X25519, PrivateKey::X25519 { scalar, public })
+            checked(PrivateKey::X25519 { scalar, public }, public)
         }
-        other => Err(Error::OtherAlgorithm(describe(other))),
+        KeyType::Aes(_) | KeyType::Hmac => Err(Error::OtherAlgorithm(describe(oid))),
     }
 }
 
@@ -71,7 +82,7 @@ fn rsa(der: &[u8]) -> Result<Key> {
     if marker::parse(d).is_some() {
         return Err(Error::Reference);
     }
-    let bits = n.len() * 8 - n.first().map_or(0, |top| top.leading_zeros() as usize);
+    let bits = bit_len(n);
     if !(limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&bits) {
         return Err(Error::RsaSize(bits));
     }
@@ -84,7 +95,7 @@ fn rsa(der: &[u8]) -> Result<Key> {
         qinv: key.coefficient.as_bytes(),
     });
     let e = key.public_exponent.as_bytes();
-    Key::new(KeyType::Rsa(bits as u16), PrivateKey::Rsa { n, e, d, crt })
+    Key::new(PrivateKey::Rsa { n, e, d, crt })
 }
 
 fn ec(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Result<Key> {
@@ -94,14 +105,13 @@ fn ec(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Result<Key> {
     }
     let inner_curve = key.parameters.and_then(sec1::EcParameters::named_curve);
     let named = outer_curve.or(inner_curve).ok_or(Error::UnnamedCurve)?;
-    let known = Curve::ALL
-        .iter()
-        .find(|c| oid::of_curve(**c) == Some(named));
-    let (curve, derive): (_, DerivePoint) = match known {
-        Some(Curve::P256) => (Curve::P256, point::<p256::NistP256>),
-        Some(Curve::P384) => (Curve::P384, point::<p384::NistP384>),
-        Some(Curve::P521) => (Curve::P521, point::<p521::NistP521>),
-        _ => return Err(Error::OtherCurve(describe(named))),
+    let Some(KeyType::Ec(curve)) = KeyType::from_oid(ID_EC_PUBLIC_KEY, Some(named)) else {
+        return Err(Error::OtherCurve(describe(named)));
+    };
+    let derive: DerivePoint = match curve {
+        Curve::P256 => point::<p256::NistP256>,
+        Curve::P384 => point::<p384::NistP384>,
+        Curve::P521 => point::<p521::NistP521>,
     };
     let scalar = &widen(key.private_key, curve.field_len())?;
     let point = &derive(scalar, key.public_key)?;
@@ -110,7 +120,7 @@ fn ec(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Result<Key> {
         scalar,
         point,
     };
-    Key::new(KeyType::Ec(curve), parts)
+    Key::new(parts)
 }
 
 fn explain_bad_sec1(der: &[u8]) -> Error {

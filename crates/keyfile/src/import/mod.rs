@@ -2,7 +2,6 @@
 
 mod asymmetric;
 mod encrypted;
-mod oid;
 mod symmetric;
 
 use teasel_descriptor::{KeyType, PrivateKey, wire};
@@ -16,14 +15,13 @@ pub use symmetric::{Encoding, symmetric_key};
 
 /// A key and its secret, wiped on drop.
 pub struct Key {
-    key_type: KeyType,
     encoded: Zeroizing<Vec<u8>>,
 }
 
 impl Key {
     /// The key's algorithm and size.
     pub fn key_type(&self) -> KeyType {
-        self.key_type
+        self.parts().key_type()
     }
 
     /// The key's numbers, with the public half even if the file had none.
@@ -31,11 +29,11 @@ impl Key {
         wire::decode(&self.encoded).expect("`Key::new` encoded it")
     }
 
-    fn new(key_type: KeyType, parts: PrivateKey<'_>) -> Result<Key> {
+    fn new(parts: PrivateKey<'_>) -> Result<Key> {
         let len = wire::encoded_len(&parts).map_err(|_| Error::TooLarge)?;
         let mut encoded = Zeroizing::new(vec![0; len]);
         wire::encode(&parts, &mut encoded).map_err(|_| Error::TooLarge)?;
-        Ok(Key { key_type, encoded })
+        Ok(Key { encoded })
     }
 }
 

@@ -37,14 +37,10 @@ pub fn symmetric_key(file: &[u8], key_type: KeyType, encoding: Option<Encoding>)
             decoded.as_slice()
         }
     };
-    let parts = match (key_type, bytes.len()) {
-        (KeyType::Aes(bits), len @ (16 | 24 | 32)) if usize::from(bits) == len * 8 => {
-            PrivateKey::Aes(bytes)
-        }
-        (KeyType::Hmac, 1..=limits::HMAC_KEY_LEN) => PrivateKey::Hmac(bytes),
-        (_, len) => return Err(Error::SecretLength(len, key_type)),
-    };
-    Key::new(key_type, parts)
+    let mut candidates = [PrivateKey::Aes(bytes), PrivateKey::Hmac(bytes)].into_iter();
+    let fits = key_type.spec().can_generate && (1..=limits::HMAC_KEY_LEN).contains(&bytes.len());
+    let parts = candidates.find(|parts| fits && parts.key_type() == key_type);
+    Key::new(parts.ok_or(Error::SecretLength(bytes.len(), key_type))?)
 }
 
 fn is_text(file: &[u8]) -> bool {

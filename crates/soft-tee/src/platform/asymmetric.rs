@@ -1,7 +1,12 @@
 //! Loaded keys of every public-key algorithm.
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 use ed25519_dalek::{Signature, Signer, SigningKey, Verifier, VerifyingKey};
-use teasel_descriptor::{Fault, KeyType, PrivateKey, PublicKey};
+use teasel_descriptor::{KeyType, PrivateKey, PublicKey};
 use teasel_ta_logic::platform::{AsymmetricOperation, Purpose};
 use teasel_ta_logic::{Bytes, OwnedKey, Result};
 use x25519_dalek::{X25519_BASEPOINT_BYTES, x25519};
@@ -30,35 +35,37 @@ enum Key {
 
 impl Asymmetric {
     pub(super) fn private(key: &PrivateKey, purpose: Purpose, entropy: Entropy) -> Result<Self> {
-        let key = match (*key, purpose) {
-            (PrivateKey::Rsa { n, e, d, crt }, Purpose::Rsa) => {
+        let require = |wanted| assert_eq!(purpose, wanted, "the key does not fit its purpose");
+        let key = match *key {
+            PrivateKey::Rsa { n, e, d, crt } => {
+                require(Purpose::Rsa);
                 Key::Rsa(Rsa::private(n, e, d, crt)?)
             }
-            (
-                PrivateKey::Ec {
-                    curve,
-                    scalar,
-                    point,
-                },
-                Purpose::Sign | Purpose::Derive,
-            ) => {
-                let arithmetic = ec::arithmetic(curve)?;
+            PrivateKey::Ec {
+                curve,
+                scalar,
+                point,
+            } => {
+                let arithmetic = ec::arithmetic(curve);
                 arithmetic.check(Some(scalar), point);
                 let scalar = Bytes::new(scalar.to_vec());
                 match purpose {
                     Purpose::Sign => Key::EcSign(arithmetic, scalar),
-                    _ => Key::EcDerive(arithmetic, scalar),
+                    Purpose::Derive => Key::EcDerive(arithmetic, scalar),
+                    Purpose::Rsa => panic!("the key does not fit its purpose"),
                 }
             }
-            (PrivateKey::Ed25519 { seed, public }, Purpose::Sign) => {
+            PrivateKey::Ed25519 { seed, public } => {
+                require(Purpose::Sign);
                 assert_eq!(public.len(), 32);
                 Key::Ed25519Sign(SigningKey::from_bytes(exactly(seed)).into())
             }
-            (PrivateKey::X25519 { scalar, public }, Purpose::Derive) => {
+            PrivateKey::X25519 { scalar, public } => {
+                require(Purpose::Derive);
                 assert_eq!(public.len(), 32);
                 Key::X25519(Zeroizing::new(*exactly(scalar)))
             }
-            _ => panic!("the key does not fit {purpose:?}"),
+            PrivateKey::Aes(_) | PrivateKey::Hmac(_) => panic!("the key is symmetric"),
         };
         Ok(Asymmetric::new(key, entropy))
     }
@@ -67,7 +74,7 @@ impl Asymmetric {
         let key = match *key {
             PublicKey::Rsa { n, e } => Key::Rsa(Rsa::public(n, e)),
             PublicKey::Ec { curve, point } => {
-                let arithmetic = ec::arithmetic(curve)?;
+                let arithmetic = ec::arithmetic(curve);
                 arithmetic.check(None, point);
                 Key::EcVerify(arithmetic, point.to_vec())
             }
@@ -94,6 +101,10 @@ impl Asymmetric {
     }
 }
 
+#[expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "each panics unless the key was loaded for it"
+)]
 impl AsymmetricOperation for Asymmetric {
     fn rsa(&mut self, block: &mut [u8]) -> Result<()> {
         let Key::Rsa(key) = &self.key else {
@@ -151,7 +162,7 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
     fill_random(secret.as_mut());
     match key_type {
         KeyType::Rsa(bits) => rsa::generate(bits.into()),
-        KeyType::Ec(curve) => ec::arithmetic(curve)?.generate(curve),
+        KeyType::Ec(curve) => ec::arithmetic(curve).generate(curve),
         KeyType::Ed25519 => OwnedKey::new(&PrivateKey::Ed25519 {
             seed: secret.as_ref(),
             public: SigningKey::from_bytes(&secret).verifying_key().as_bytes(),
@@ -161,7 +172,6 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
             public: &x25519(*secret, X25519_BASEPOINT_BYTES),
         }),
         KeyType::Aes(_) | KeyType::Hmac => panic!("{key_type} keys do not come in pairs"),
-        _ => Err(Fault::Unsupported),
     }
 }
 

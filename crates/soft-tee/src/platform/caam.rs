@@ -86,6 +86,7 @@ fn inverted(bytes: &[u8]) -> Bytes {
     Bytes::new(bytes.iter().map(|byte| !byte).collect())
 }
 
+/// There are drivers for RSA and EC only.
 fn map_numbers(key: &PrivateKey, change: impl Fn(&[u8]) -> Bytes) -> Result<OwnedKey> {
     match *key {
         PrivateKey::Rsa { n, e, d, crt } => {

@@ -21,12 +21,11 @@ pub trait Arithmetic: Sync {
     fn derive(&self, scalar: &[u8], peer: &[u8], secret: &mut [u8]);
 }
 
-pub fn arithmetic(curve: Curve) -> Result<&'static dyn Arithmetic> {
+pub fn arithmetic(curve: Curve) -> &'static dyn Arithmetic {
     match curve {
-        Curve::P256 => Ok(&On::<p256::NistP256>(PhantomData)),
-        Curve::P384 => Ok(&On::<p384::NistP384>(PhantomData)),
-        Curve::P521 => Ok(&On::<p521::NistP521>(PhantomData)),
-        _ => Err(Fault::Unsupported),
+        Curve::P256 => &On::<p256::NistP256>(PhantomData),
+        Curve::P384 => &On::<p384::NistP384>(PhantomData),
+        Curve::P521 => &On::<p521::NistP521>(PhantomData),
     }
 }
 

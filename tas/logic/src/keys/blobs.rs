@@ -1,6 +1,7 @@
 //! Keys that the CAAM's drivers generate.
 //!
-//! Since OP-TEE 4.2 their private numbers are encrypted blobs, 60 bytes longer than the numbers.
+//! There are drivers for RSA and EC only, so a key of any other type is never a blob. Since
+//! OP-TEE 4.2 their private numbers are encrypted blobs, 60 bytes longer than the numbers.
 //! Those drivers take any private number that starts with a mark for a blob, and trust the lengths
 //! in it. Any other core takes a blob for a number, and signs with that.
 
@@ -28,9 +29,10 @@ impl Drivers {
         if !has_mark(key) {
             return Ok(());
         }
-        let (known, sample) = match key {
-            PrivateKey::Rsa { .. } => (&mut self.rsa, KeyType::Rsa(RSA_MIN_BITS as u16)),
-            _ => (&mut self.ec, KeyType::Ec(Curve::P256)),
+        let (known, sample) = if let PrivateKey::Rsa { .. } = key {
+            (&mut self.rsa, KeyType::Rsa(RSA_MIN_BITS as u16))
+        } else {
+            (&mut self.ec, KeyType::Ec(Curve::P256))
         };
         let uses_blobs = match *known {
             Some(known) => known,
@@ -46,23 +48,17 @@ impl Drivers {
 
 /// Whether a key that was generated or checked consists of blobs.
 pub fn is_blob(key: &PrivateKey) -> bool {
-    match *key {
-        PrivateKey::Rsa { n, d, .. } => d.len() > n.len(),
-        PrivateKey::Ec { curve, scalar, .. } => scalar.len() > curve.field_len(),
-        _ => false,
-    }
+    matches!(*key, PrivateKey::Rsa { n, d, .. } if d.len() > n.len())
+        || matches!(*key, PrivateKey::Ec { curve, scalar, .. } if scalar.len() > curve.field_len())
 }
 
 /// Whether the drivers could take any of the key's numbers for a blob.
 pub fn has_mark(key: &PrivateKey) -> bool {
-    match *key {
-        PrivateKey::Rsa { d, crt, .. } => {
-            let factors = crt.map(|RsaCrt { p, q, dp, dq, qinv }| [p, q, dp, dq, qinv]);
-            is_marked(d) || factors.into_iter().flatten().any(is_marked)
-        }
-        PrivateKey::Ec { scalar, .. } => is_marked(scalar),
-        _ => false,
+    if let PrivateKey::Rsa { d, crt, .. } = *key {
+        let factors = crt.map(|RsaCrt { p, q, dp, dq, qinv }| [p, q, dp, dq, qinv]);
+        return is_marked(d) || factors.into_iter().flatten().any(is_marked);
     }
+    matches!(*key, PrivateKey::Ec { scalar, .. } if is_marked(scalar))
 }
 
 /// The drivers drop leading zeroes, and read four bytes even of a shorter number.

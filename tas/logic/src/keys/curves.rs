@@ -74,7 +74,7 @@ const ED25519_ORDER: U256 =
 
 /// Whether `point` is uncompressed and on the curve. These curves have no small subgroups.
 pub fn is_point(curve: Curve, point: &[u8]) -> Result<bool> {
-    let Domain { p, b, .. } = domain(curve)?;
+    let Domain { p, b, .. } = domain(curve);
     let [4, coordinates @ ..] = point else {
         return Ok(false);
     };
@@ -98,7 +98,7 @@ pub fn is_scalar(curve: Curve, scalar: &[u8]) -> Result<bool> {
         return Ok(false);
     }
     let scalar = widen(scalar)?;
-    Ok((*scalar != U576::ZERO) & (*scalar < domain(curve)?.order))
+    Ok((*scalar != U576::ZERO) & (*scalar < domain(curve).order))
 }
 
 /// Whether `peer` is an X25519 key that gives a secret other than zero.
@@ -115,12 +115,11 @@ pub fn is_ed25519_signature(signature: &[u8]) -> bool {
     signature.len() == 64 && U256::from_le_slice(&signature[32..]) < ED25519_ORDER
 }
 
-fn domain(curve: Curve) -> Result<&'static Domain> {
+fn domain(curve: Curve) -> &'static Domain {
     match curve {
-        Curve::P256 => Ok(&P256),
-        Curve::P384 => Ok(&P384),
-        Curve::P521 => Ok(&P521),
-        _ => Err(Fault::Unsupported),
+        Curve::P256 => &P256,
+        Curve::P384 => &P384,
+        Curve::P521 => &P521,
     }
 }
 
@@ -181,7 +180,7 @@ mod tests {
     #[test]
     fn scalars_lie_strictly_between_zero_and_the_order() {
         for &curve in Curve::ALL {
-            let order = domain(curve).unwrap().order;
+            let order = domain(curve).order;
             let passes = |scalar: U576| {
                 is_scalar(curve, &scalar.to_be_bytes()[72 - curve.field_len()..]).unwrap()
             };

@@ -8,7 +8,7 @@ use teasel_descriptor::{
     Uses, wire,
 };
 
-use super::validate::{self, public_half};
+use super::validate;
 use crate::Result;
 use crate::memory::{Bytes, encoded, same, zeroed};
 use crate::platform::Platform;
@@ -170,7 +170,7 @@ impl Keyring {
         self.store.refresh_randomness(platform)?;
         let summary = Summary {
             id: random(platform),
-            key_type: validate::key_type(&key),
+            key_type: key.key_type(),
             origin,
             uses: new.uses,
         };
@@ -185,7 +185,7 @@ impl Keyring {
             .put(platform, new.name, new.ownership, summary, &body)?;
         Ok(OpenedKey {
             info: summary.describe(new.name, new.ownership),
-            public: public_half(&key),
+            public: key.public_half(),
             token: Token {
                 id: summary.id,
                 proof,
@@ -204,7 +204,7 @@ impl Keyring {
         let provenance = (Origin::Imported, None);
         let key = validate::normalised(key);
         validate::check_private(&key)?;
-        let admission = self.admit(platform, caller, new, validate::key_type(&key), provenance)?;
+        let admission = self.admit(platform, caller, new, key.key_type(), provenance)?;
         validate::check_halves(platform, &key)?;
         self.insert(platform, &admission, key)
     }
@@ -228,10 +228,10 @@ impl Secrets for Keyring {
             return raw_for_digest(key);
         };
         let key = self.by_token(platform, &token, Uses::SIGN)?;
-        match key.body.key {
-            PrivateKey::Hmac(bytes) => Ok(Some(key.secret(&token, bytes))),
-            _ => Err(Fault::WrongKeyType),
-        }
+        let PrivateKey::Hmac(bytes) = key.body.key else {
+            return Err(Fault::WrongKeyType);
+        };
+        Ok(Some(key.secret(&token, bytes)))
     }
 
     fn for_aes<'a>(
@@ -252,22 +252,22 @@ impl<'a> StoredKey<'a> {
     pub fn opened(&self, caller: Caller) -> OpenedKey<'a> {
         OpenedKey {
             info: self.info,
-            public: public_half(&self.body.key),
+            public: self.body.key.public_half(),
             token: Token {
                 id: self.info.id,
                 proof: match caller {
                     Caller::Group(_) => self.group_proof(),
-                    _ => self.body.proof,
+                    Caller::User(_) | Caller::Public => self.body.proof,
                 },
             },
         }
     }
 
     pub fn aes(&self) -> Result<&'a [u8]> {
-        match self.body.key {
-            PrivateKey::Aes(bytes) => Ok(bytes),
-            _ => Err(Fault::WrongKeyType),
-        }
+        let PrivateKey::Aes(bytes) = self.body.key else {
+            return Err(Fault::WrongKeyType);
+        };
+        Ok(bytes)
     }
 
     pub fn has_destination(&self, id: &KeyId) -> bool {

@@ -11,8 +11,6 @@ use crate::platform::Platform;
 use crate::session::Caller;
 use crate::{OwnedKey, Result};
 
-const GENERATED_HMAC_LEN: usize = 64;
-
 impl<P: Platform> Keys<P> {
     pub(super) fn create_key(
         &mut self,
@@ -93,15 +91,17 @@ impl<P: Platform> Keys<P> {
 }
 
 fn generate(platform: &impl Platform, key_type: KeyType) -> Result<OwnedKey> {
-    let random = |len| {
-        zeroed(len).map(|mut bytes| {
+    let random = || {
+        zeroed(key_type.spec().secret_len).map(|mut bytes| {
             platform.random(&mut bytes);
             bytes
         })
     };
     match key_type {
-        KeyType::Aes(bits) => OwnedKey::new(&PrivateKey::Aes(&random(usize::from(bits) / 8)?)),
-        KeyType::Hmac => OwnedKey::new(&PrivateKey::Hmac(&random(GENERATED_HMAC_LEN)?)),
-        _ => platform.generate(key_type),
+        KeyType::Aes(_) => OwnedKey::new(&PrivateKey::Aes(&random()?)),
+        KeyType::Hmac => OwnedKey::new(&PrivateKey::Hmac(&random()?)),
+        KeyType::Rsa(_) | KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => {
+            platform.generate(key_type)
+        }
     }
 }

@@ -1,5 +1,10 @@
 //! The keys TA: public-key operations, and everything on a stored key.
 
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
 mod blobs;
 mod curves;
 mod fleet;
@@ -66,6 +71,10 @@ impl<P: Platform> Service<P> for Keys<P> {
 impl<P: Platform> Keys<P> {
     /// A command that fails for want of memory, on a changed store or on a cold cache is run again,
     /// so each does what can fail in those ways before it has any effect.
+    #[expect(
+        clippy::wildcard_enum_match_arm,
+        reason = "`manage` refuses other TAs' commands"
+    )]
     fn dispatch(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         let (id, caller) = (session.id, session.caller);
         match call.id {

@@ -2,6 +2,7 @@
 
 use crypto_bigint::Uint;
 use teasel_descriptor::Fault;
+pub use teasel_descriptor::bit_len;
 use zeroize::{Zeroize, Zeroizing};
 
 use crate::Result;
@@ -11,13 +12,6 @@ use crate::memory::{Bytes, copied, zeroed};
 pub fn trimmed(number: &[u8]) -> &[u8] {
     let zeroes = number.iter().take_while(|byte| **byte == 0).count();
     &number[zeroes..]
-}
-
-pub fn bit_len(number: &[u8]) -> usize {
-    match trimmed(number) {
-        [] => 0,
-        number @ [first, ..] => number.len() * 8 - first.leading_zeros() as usize,
-    }
 }
 
 pub fn is_odd(number: &[u8]) -> bool {

@@ -1,7 +1,7 @@
 //! The public-key commands.
 
 use teasel_descriptor::command::{Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
-use teasel_descriptor::limits::ED25519_MESSAGE_LEN;
+use teasel_descriptor::limits::ECDSA_DIGEST_LEN;
 use teasel_descriptor::{
     Curve, Fault, KeyRef, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses,
 };
@@ -14,8 +14,6 @@ use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose, Shared};
 use crate::{Result, SessionId, entropy};
 
-const ECDSA_DIGEST_LEN: usize = 128;
-
 impl<P: Platform> Keys<P> {
     pub(super) fn sign(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
         let Sign {
@@ -24,22 +22,26 @@ impl<P: Platform> Keys<P> {
             digest,
         } = call.request()?;
         let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::SIGN)?;
-        let public = validate::public_half(&granted.key).ok_or(Fault::WrongKeyType)?;
+        let public = granted.key.public_half().ok_or(Fault::WrongKeyType)?;
         let message = signed_message::<P>(&public, scheme, digest, call.input()?)?;
-        let signature = if let PublicKey::Rsa { n, .. } = public {
-            let may_decrypt = granted.uses.contains(Uses::RAW_RSA);
-            let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
-            let mut block = rsa::encode_signature(platform, n, scheme, &message, may_decrypt)?;
-            key.rsa(&mut block)?;
-            block
-        } else {
-            let mut signature = zeroed(signature_len(&public))?;
-            let loaded = self.loaded.get(platform, granted, Purpose::Sign)?;
-            if scheme == Scheme::Ecdsa && matches!(key, KeyRef::Stored(_)) {
-                entropy::bind_nonce(platform, &message)?;
+        let signature = match public {
+            PublicKey::Rsa { n, .. } => {
+                let may_decrypt = granted.uses.contains(Uses::RAW_RSA);
+                let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
+                let mut block = rsa::encode_signature(platform, n, scheme, &message, may_decrypt)?;
+                key.rsa(&mut block)?;
+                block
             }
-            loaded.sign(&message, &mut signature)?;
-            signature
+            PublicKey::Ec { .. } | PublicKey::Ed25519(_) => {
+                let mut signature = zeroed(signature_len(&public)?)?;
+                let loaded = self.loaded.get(platform, granted, Purpose::Sign)?;
+                if scheme == Scheme::Ecdsa && matches!(key, KeyRef::Stored(_)) {
+                    entropy::bind_nonce(platform, &message)?;
+                }
+                loaded.sign(&message, &mut signature)?;
+                signature
+            }
+            PublicKey::X25519(_) => return Err(Fault::WrongKeyType),
         };
         call.reply::<Sign>(&&signature[..])
     }
@@ -85,23 +87,16 @@ impl<P: Platform> Keys<P> {
     ) -> Result<()> {
         let Derive { key, peer } = call.plain_request()?;
         let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::DERIVE)?;
-        let (peer, len) = match (granted.key, peer) {
-            (
-                PrivateKey::Ec { curve, .. },
-                PublicKey::Ec {
-                    curve: theirs,
-                    point,
-                },
-            ) if curve == theirs && curves::is_point(curve, point)? => (point, curve.field_len()),
-            (PrivateKey::X25519 { .. }, PublicKey::X25519(peer))
-                if curves::is_x25519_peer(peer) =>
-            {
-                (peer, peer.len())
-            }
-            (PrivateKey::Ec { .. } | PrivateKey::X25519 { .. }, _) => return Err(Fault::BadPeer),
-            _ => return Err(Fault::WrongKeyType),
+        let key_type = granted.key.key_type();
+        let len = key_type.spec().shared_secret_len;
+        let mut secret = zeroed(len.ok_or(Fault::WrongKeyType)?)?;
+        let peer = match peer {
+            _ if peer.key_type() != key_type => None,
+            PublicKey::Ec { curve, point } => curves::is_point(curve, point)?.then_some(point),
+            PublicKey::X25519(peer) => curves::is_x25519_peer(peer).then_some(peer),
+            PublicKey::Rsa { .. } | PublicKey::Ed25519(_) => None,
         };
-        let mut secret = zeroed(len)?;
+        let peer = peer.ok_or(Fault::BadPeer)?;
         self.loaded
             .get(platform, granted, Purpose::Derive)?
             .derive(peer, &mut secret)?;
@@ -124,13 +119,16 @@ pub fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
             platform.load_public(&key)?.rsa(&mut block)?;
             rsa::check_signature(platform, n, scheme, &message, &mut block)?
         }
-        PublicKey::Ec { curve, .. } if is_ecdsa_signature(curve, signature)? => {
-            platform.load_public(&key)?.verify(&message, signature)?
+        PublicKey::Ec { curve, .. } => {
+            is_ecdsa_signature(curve, signature)?
+                && platform.load_public(&key)?.verify(&message, signature)?
         }
-        PublicKey::Ed25519(_) if curves::is_ed25519_signature(signature) => {
-            platform.load_public(&key)?.verify(&message, signature)?
+        PublicKey::Ed25519(_) => {
+            curves::is_ed25519_signature(signature)
+                && platform.load_public(&key)?.verify(&message, signature)?
         }
-        _ => false,
+        PublicKey::Rsa { .. } => false,
+        PublicKey::X25519(_) => return Err(Fault::WrongKeyType),
     };
     call.reply::<Verify>(&valid)
 }
@@ -166,19 +164,19 @@ fn signed_message<P: Platform>(
     digest: &[u8],
     input: Shared,
 ) -> Result<Bytes> {
-    let fits = match (key, scheme) {
-        // Ed25519 hashes the message twice. Were it to change in between, the key would leak.
-        (PublicKey::Ed25519(_), Scheme::Ed25519) if digest.is_empty() => {
-            return snapshot::<P>(input, ED25519_MESSAGE_LEN);
-        }
-        (PublicKey::Ed25519(_), Scheme::Ed25519) => false,
-        (PublicKey::Ec { .. }, Scheme::Ecdsa) => (1..=ECDSA_DIGEST_LEN).contains(&digest.len()),
-        (PublicKey::Rsa { .. }, Scheme::RsaPkcs1Bare) => true,
-        (PublicKey::Rsa { .. }, Scheme::RsaPkcs1(hash) | Scheme::RsaPss { hash, .. }) => {
-            digest.len() == hash.digest_len()
-        }
-        _ => return Err(Fault::WrongKeyType),
+    if !scheme.fits(key.key_type()) {
+        return Err(Fault::WrongKeyType);
+    }
+    let fits = match scheme {
+        Scheme::RsaPkcs1(hash) | Scheme::RsaPss { hash, .. } => digest.len() == hash.digest_len(),
+        Scheme::RsaPkcs1Bare => true,
+        Scheme::Ecdsa => (1..=ECDSA_DIGEST_LEN).contains(&digest.len()),
+        Scheme::Ed25519 => digest.is_empty(),
     };
+    // A whole message is hashed twice. Were it to change in between, the key would leak.
+    if let Some(limit) = scheme.max_message_len().filter(|_| fits) {
+        return snapshot::<P>(input, limit);
+    }
     if !input.is_empty() {
         return Err(Fault::Malformed);
     }

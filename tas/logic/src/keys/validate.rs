@@ -1,7 +1,7 @@
 //! Checks on the keys that clients send.
 
 use crypto_bigint::{NonZero, U4096};
-use teasel_descriptor::limits::{HMAC_KEY_LEN, RSA_BITS_STEP, RSA_MAX_BITS, RSA_MIN_BITS};
+use teasel_descriptor::limits::{HMAC_KEY_LEN, RSA_MAX_BITS, RSA_MIN_BITS};
 use teasel_descriptor::{Fault, KeyType, PrivateKey, PublicKey, RsaCrt};
 use zeroize::Zeroizing;
 
@@ -26,37 +26,9 @@ pub fn normalised(key: PrivateKey) -> PrivateKey {
     PrivateKey::Rsa { n, e, d, crt }
 }
 
-pub fn public_half<'a>(key: &PrivateKey<'a>) -> Option<PublicKey<'a>> {
-    match *key {
-        PrivateKey::Rsa { n, e, .. } => Some(PublicKey::Rsa { n, e }),
-        PrivateKey::Ec { curve, point, .. } => Some(PublicKey::Ec { curve, point }),
-        PrivateKey::Ed25519 { public, .. } => Some(PublicKey::Ed25519(public)),
-        PrivateKey::X25519 { public, .. } => Some(PublicKey::X25519(public)),
-        PrivateKey::Aes(_) | PrivateKey::Hmac(_) => None,
-    }
-}
-
-/// The type of a key that has been checked or generated.
-pub fn key_type(key: &PrivateKey) -> KeyType {
-    match *key {
-        PrivateKey::Rsa { n, .. } => KeyType::Rsa(bit_len(n) as u16),
-        PrivateKey::Ec { curve, .. } => KeyType::Ec(curve),
-        PrivateKey::Ed25519 { .. } => KeyType::Ed25519,
-        PrivateKey::X25519 { .. } => KeyType::X25519,
-        PrivateKey::Aes(bytes) => KeyType::Aes(bytes.len() as u16 * 8),
-        PrivateKey::Hmac(_) => KeyType::Hmac,
-    }
-}
-
 /// Checks that the platform can generate a key of this type.
 pub fn check_type(key_type: KeyType) -> Result<()> {
-    require(match key_type {
-        KeyType::Rsa(bits) => {
-            is_rsa_size(bits.into()) && usize::from(bits).is_multiple_of(RSA_BITS_STEP)
-        }
-        KeyType::Aes(bits) => matches!(bits, 128 | 192 | 256),
-        _ => true,
-    })
+    require(key_type.spec().can_generate)
 }
 
 pub fn check_public(key: &PublicKey) -> Result<()> {
@@ -71,13 +43,15 @@ pub fn check_public(key: &PublicKey) -> Result<()> {
                 && less(e, n)
         }
         PublicKey::Ec { curve, point } => is_point(curve, point)?,
-        PublicKey::Ed25519(bytes) | PublicKey::X25519(bytes) => bytes.len() == 32,
+        PublicKey::Ed25519(bytes) | PublicKey::X25519(bytes) => {
+            PublicKey::from_bytes(key.key_type(), bytes).is_some()
+        }
     })
 }
 
 /// Checks a [`normalised`] key as far as is cheap. It is then safe to load.
 pub fn check_private(key: &PrivateKey) -> Result<()> {
-    if let Some(public) = public_half(key) {
+    if let Some(public) = key.public_half() {
         check_public(&public)?;
     }
     if has_mark(key) {
@@ -89,9 +63,9 @@ pub fn check_private(key: &PrivateKey) -> Result<()> {
         }
         PrivateKey::Ec { curve, scalar, .. } => is_scalar(curve, scalar)?,
         PrivateKey::Ed25519 { seed: secret, .. } | PrivateKey::X25519 { scalar: secret, .. } => {
-            secret.len() == 32
+            secret.len() == key.key_type().spec().secret_len
         }
-        PrivateKey::Aes(bytes) => matches!(bytes.len(), 16 | 24 | 32),
+        PrivateKey::Aes(_) => key.key_type().spec().can_generate,
         PrivateKey::Hmac(bytes) if bytes.len() > HMAC_KEY_LEN => return Err(Fault::TooLarge),
         PrivateKey::Hmac(bytes) => !bytes.is_empty(),
     })
@@ -99,11 +73,11 @@ pub fn check_private(key: &PrivateKey) -> Result<()> {
 
 /// Checks, by using them, that the halves of a key that passed [`check_private`] belong together.
 pub fn check_halves(platform: &impl Platform, key: &PrivateKey) -> Result<()> {
-    let Some(public) = public_half(key) else {
+    let Some(public) = key.public_half() else {
         return Ok(());
     };
-    require(match (*key, public) {
-        (PrivateKey::Rsa { n, d, crt, .. }, _) => {
+    require(match *key {
+        PrivateKey::Rsa { n, d, crt, .. } => {
             let mut block = zeroed(n.len())?;
             platform.random(&mut block[1..]);
             let original = copied(&block)?;
@@ -111,17 +85,17 @@ pub fn check_halves(platform: &impl Platform, key: &PrivateKey) -> Result<()> {
             platform.load_public(&public)?.rsa(&mut block)?;
             block == original && crt.map_or(Ok(true), |crt| exponents_agree(d, &crt))?
         }
-        (_, PublicKey::X25519(expected)) => {
+        PrivateKey::X25519 { public, .. } => {
             let (mut base_point, mut derived) = ([0; 32], [0; 32]);
             base_point[0] = 9;
             platform
                 .load_private(key, Purpose::Derive)?
                 .derive(&base_point, &mut derived)?;
-            derived == expected
+            derived == public
         }
-        _ => {
+        PrivateKey::Ec { .. } | PrivateKey::Ed25519 { .. } => {
             let message = random::<32>(platform);
-            let mut signature = zeroed(signature_len(&public))?;
+            let mut signature = zeroed(signature_len(&public)?)?;
             platform
                 .load_private(key, Purpose::Sign)?
                 .sign(&message, &mut signature)?;
@@ -129,15 +103,13 @@ pub fn check_halves(platform: &impl Platform, key: &PrivateKey) -> Result<()> {
                 .load_public(&public)?
                 .verify(&message, &signature)?
         }
+        PrivateKey::Aes(_) | PrivateKey::Hmac(_) => true,
     })
 }
 
-pub fn signature_len(key: &PublicKey) -> usize {
-    match key {
-        PublicKey::Rsa { n, .. } => n.len(),
-        PublicKey::Ec { curve, .. } => 2 * curve.field_len(),
-        PublicKey::Ed25519(_) | PublicKey::X25519(_) => 64,
-    }
+pub fn signature_len(key: &PublicKey) -> Result<usize> {
+    let signature = key.key_type().spec().signature;
+    Ok(signature.ok_or(Fault::WrongKeyType)?.len)
 }
 
 fn is_rsa_size(bits: usize) -> bool {

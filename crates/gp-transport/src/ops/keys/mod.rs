@@ -10,19 +10,16 @@ pub use public::PublicKey;
 pub use secret::Secret;
 pub use store::{KeyInfo, Rules, StoredKey, key_name};
 
-use crate::{Error, ErrorKind, Fault, Result, Scheme, limits};
+use crate::{Error, ErrorKind, Fault, Result, Scheme};
 
 /// Splits a signature's input into what goes in the request and what goes as bulk data.
 fn digest_and_message(scheme: Scheme, input: &[u8]) -> Result<(&[u8], &[u8])> {
-    match scheme {
-        Scheme::Ed25519 if input.len() > limits::ED25519_MESSAGE_LEN => Err(Error::new(
+    match scheme.max_message_len() {
+        Some(limit) if input.len() > limit => Err(Error::new(
             ErrorKind::Refused(Fault::TooLarge),
-            format!(
-                "Ed25519 in the TEE takes messages of up to {} bytes",
-                limits::ED25519_MESSAGE_LEN
-            ),
+            format!("{scheme:?} in the TEE takes messages of up to {limit} bytes"),
         )),
-        Scheme::Ed25519 => Ok((&[], input)),
-        _ => Ok((input, &[])),
+        Some(_) => Ok((&[], input)),
+        None => Ok((input, &[])),
     }
 }

@@ -32,13 +32,7 @@ enum Material {
 impl PrivateKey {
     /// An ordinary asymmetric key. It is sent with each call, and our copy is wiped when dropped.
     pub fn raw(tee: &Tee, parts: KeyParts<'_>) -> Result<PrivateKey> {
-        let public = match parts {
-            KeyParts::Rsa { n, e, .. } => PublicKey::rsa(n, e),
-            KeyParts::Ec { curve, point, .. } => PublicKey::ec(curve, point),
-            KeyParts::Ed25519 { public, .. } => PublicKey::ed25519(public),
-            KeyParts::X25519 { public, .. } => PublicKey::x25519(public),
-            KeyParts::Aes(_) | KeyParts::Hmac(_) => Err(Fault::WrongKeyType.into()),
-        }?;
+        let public = PublicKey::from_parts(parts.public_half().ok_or(Fault::WrongKeyType)?)?;
         let mut encoded = Wiped::zeroes(wire::encoded_len(&parts)?);
         wire::encode(&parts, &mut encoded)?;
         Ok(Self::new(tee, Material::Raw(encoded), Some(public)))

@@ -1,25 +1,17 @@
-use der::asn1::{AnyRef, BitStringRef, ObjectIdentifier};
+#![deny(
+    clippy::wildcard_enum_match_arm,
+    clippy::match_wildcard_for_single_variants
+)]
+
+use der::asn1::{AnyRef, BitStringRef};
 use der::pem::LineEnding;
 use der::{Decode, Encode};
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
-use teasel_descriptor::{bit_len, command};
+use teasel_descriptor::{Parameters, PublicForm, bit_len, command};
 
 use super::ecdsa::{decode_pair, encode_pair};
 use crate::pool::Bulk;
 use crate::{Curve, Error, KeyType, Padding, PublicParts, Result, Scheme, Ta, Tee, limits};
-
-const RSA: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.1.1");
-const EC: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
-const ED25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.112");
-const X25519: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.3.101.110");
-static CURVES: [(Curve, ObjectIdentifier); 3] = [
-    (
-        Curve::P256,
-        ObjectIdentifier::new_unwrap("1.2.840.10045.3.1.7"),
-    ),
-    (Curve::P384, ObjectIdentifier::new_unwrap("1.3.132.0.34")),
-    (Curve::P521, ObjectIdentifier::new_unwrap("1.3.132.0.35")),
-];
 
 /// A public key of a supported type and size. The TA checks the rest when it is used.
 ///
@@ -37,10 +29,12 @@ pub struct PublicKey(Owned);
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 enum Owned {
-    Rsa { n: Vec<u8>, e: Vec<u8> },
-    Ec(Curve, Vec<u8>),
-    Ed25519([u8; 32]),
-    X25519([u8; 32]),
+    Rsa {
+        n: Vec<u8>,
+        e: Vec<u8>,
+    },
+    /// Bytes that [`PublicParts::from_bytes`] has accepted.
+    Bytes(KeyType, Vec<u8>),
 }
 
 impl PublicKey {
@@ -61,30 +55,36 @@ impl PublicKey {
 
     /// An EC key, from an uncompressed SEC1 point.
     pub fn ec(curve: Curve, point: &[u8]) -> Result<PublicKey> {
-        if point.len() != 1 + 2 * curve.field_len() || point[0] != 4 {
-            let message = format!("not an uncompressed P-{} point", curve.bits());
-            return Err(Error::invalid(message));
-        }
-        Ok(PublicKey(Owned::Ec(curve, point.to_vec())))
+        Self::from_bytes(KeyType::Ec(curve), point)
     }
 
     /// An Ed25519 key, from its 32 bytes.
     pub fn ed25519(bytes: &[u8]) -> Result<PublicKey> {
-        Ok(PublicKey(Owned::Ed25519(exactly_32(bytes)?)))
+        Self::from_bytes(KeyType::Ed25519, bytes)
     }
 
     /// An X25519 key, from its 32 bytes.
     pub fn x25519(bytes: &[u8]) -> Result<PublicKey> {
-        Ok(PublicKey(Owned::X25519(exactly_32(bytes)?)))
+        Self::from_bytes(KeyType::X25519, bytes)
+    }
+
+    /// A key of any type but RSA, from its bytes. For EC those are an uncompressed SEC1 point.
+    pub fn from_bytes(key_type: KeyType, bytes: &[u8]) -> Result<PublicKey> {
+        if PublicParts::from_bytes(key_type, bytes).is_some() {
+            return Ok(PublicKey(Owned::Bytes(key_type, bytes.to_vec())));
+        }
+        Err(Error::invalid(match (key_type, key_type.spec().public) {
+            (KeyType::Ec(curve), _) => format!("not an uncompressed P-{} point", curve.bits()),
+            (KeyType::Rsa(_), _) | (_, None) => format!("{key_type} has no public key of bytes"),
+            (_, Some(public)) => format!("a public {key_type} key has {} bytes", public.len),
+        }))
     }
 
     /// A key of any type, from its parts.
     pub fn from_parts(parts: PublicParts<'_>) -> Result<PublicKey> {
-        match parts {
-            PublicParts::Rsa { n, e } => Self::rsa(n, e),
-            PublicParts::Ec { curve, point } => Self::ec(curve, point),
-            PublicParts::Ed25519(bytes) => Self::ed25519(bytes),
-            PublicParts::X25519(bytes) => Self::x25519(bytes),
+        match parts.form() {
+            PublicForm::Rsa { n, e } => Self::rsa(n, e),
+            PublicForm::Bytes(bytes) => Self::from_bytes(parts.key_type(), bytes),
         }
     }
 
@@ -94,17 +94,15 @@ impl PublicKey {
         let info = SubjectPublicKeyInfoRef::from_der(der).map_err(|_| malformed())?;
         let bytes = info.subject_public_key.as_bytes().ok_or_else(malformed)?;
         let parameter = info.algorithm.parameters_oid().ok();
-        let curve = CURVES.iter().find(|(_, oid)| Some(*oid) == parameter);
-        match (info.algorithm.oid, curve) {
-            (RSA, _) => {
+        match KeyType::from_oid(info.algorithm.oid, parameter) {
+            Some(KeyType::Rsa(_)) => {
                 decode_pair(bytes).map_or_else(|| Err(malformed()), |[n, e]| Self::rsa(n, e))
             }
-            (EC, Some((curve, _))) => Self::ec(*curve, bytes),
-            (ED25519, _) => Self::ed25519(bytes),
-            (X25519, _) => Self::x25519(bytes),
-            _ => Err(Error::invalid(
-                "the public key is not RSA, P-256, P-384, P-521, Ed25519 or X25519",
-            )),
+            Some(key_type) => Self::from_bytes(key_type, bytes),
+            None => Err(Error::invalid(format!(
+                "the public key's algorithm or curve is not supported; Teasel takes {}",
+                KeyType::asymmetric_algorithms()
+            ))),
         }
     }
 
@@ -112,12 +110,9 @@ impl PublicKey {
     pub fn parts(&self) -> PublicParts<'_> {
         match &self.0 {
             Owned::Rsa { n, e } => PublicParts::Rsa { n, e },
-            Owned::Ec(curve, point) => PublicParts::Ec {
-                curve: *curve,
-                point,
-            },
-            Owned::Ed25519(bytes) => PublicParts::Ed25519(bytes),
-            Owned::X25519(bytes) => PublicParts::X25519(bytes),
+            Owned::Bytes(key_type, bytes) => {
+                PublicParts::from_bytes(*key_type, bytes).expect("it was accepted before")
+            }
         }
     }
 
@@ -125,9 +120,7 @@ impl PublicKey {
     pub fn key_type(&self) -> KeyType {
         match &self.0 {
             Owned::Rsa { n, .. } => KeyType::Rsa(bit_len(n) as u16),
-            Owned::Ec(curve, _) => KeyType::Ec(*curve),
-            Owned::Ed25519(_) => KeyType::Ed25519,
-            Owned::X25519(_) => KeyType::X25519,
+            Owned::Bytes(key_type, _) => *key_type,
         }
     }
 
@@ -151,7 +144,8 @@ impl PublicKey {
         input: &[u8],
         signature: &[u8],
     ) -> Result<bool> {
-        if signature.len() > limits::RSA_MAX_BITS / 8 {
+        // No key makes one so long, and it might not fit in a request.
+        if signature.len() > limits::SIGNATURE_LEN {
             return Ok(false);
         }
         let (digest, message) = super::digest_and_message(scheme, input)?;
@@ -175,17 +169,22 @@ impl PublicKey {
     }
 
     fn encode(&self) -> der::Result<Vec<u8>> {
-        let (oid, parameters, bytes) = match &self.0 {
-            Owned::Rsa { n, e } => (RSA, Some(AnyRef::NULL), encode_pair(n, e)?),
-            Owned::Ec(curve, point) => {
-                let named = CURVES.iter().find(|(known, _)| known == curve);
-                (EC, named.map(|(_, oid)| oid.into()), point.clone())
-            }
-            Owned::Ed25519(bytes) => (ED25519, None, bytes.to_vec()),
-            Owned::X25519(bytes) => (X25519, None, bytes.to_vec()),
+        let public = self.key_type().spec().public;
+        let id = public.ok_or(der::ErrorKind::Failed)?.id;
+        let parameters = match &id.parameters {
+            Parameters::Absent => None,
+            Parameters::Null => Some(AnyRef::NULL),
+            Parameters::Curve(curve) => Some(curve.into()),
+        };
+        let bytes = match &self.0 {
+            Owned::Rsa { n, e } => encode_pair(n, e)?,
+            Owned::Bytes(_, bytes) => bytes.clone(),
         };
         let info = SubjectPublicKeyInfoRef {
-            algorithm: AlgorithmIdentifierRef { oid, parameters },
+            algorithm: AlgorithmIdentifierRef {
+                oid: id.oid,
+                parameters,
+            },
             subject_public_key: BitStringRef::from_bytes(&bytes)?,
         };
         info.to_der()
@@ -194,8 +193,4 @@ impl PublicKey {
 
 fn without_zeroes(number: &[u8]) -> &[u8] {
     &number[number.iter().take_while(|&&byte| byte == 0).count()..]
-}
-
-fn exactly_32(bytes: &[u8]) -> Result<[u8; 32]> {
-    (bytes.try_into()).map_err(|_| Error::invalid("an Ed25519 or X25519 public key has 32 bytes"))
 }

@@ -5,12 +5,11 @@ use der::asn1::ObjectIdentifier;
 use der::{Tag, TagNumber};
 use teasel_descriptor::fleet::{ATTESTATION_PURPOSE, CLAIMS_EXTENSION, CLAIMS_VERSION};
 use teasel_descriptor::{
-    Curve, Fault, Hash, KeyInfo, Origin, PrivateKey, PublicKey, RELEASE, Uses,
+    Fault, Hash, KeyInfo, Origin, Parameters, PrivateKey, PublicForm, PublicKey, RELEASE, Uses,
 };
 
 use super::asn1::{NULL, bits, context, octets, oid, sequence, set, tagged, text, unsigned, value};
 use super::identity::point;
-use crate::keys::validate::public_half;
 use crate::memory::Bytes;
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::{Output, hash, random};
@@ -24,13 +23,6 @@ const AUTHORITY_KEY_ID: ObjectIdentifier = oid("2.5.29.35");
 const EXTENDED_KEY_USAGE: ObjectIdentifier = oid("2.5.29.37");
 const EXTENSION_REQUEST: ObjectIdentifier = oid("1.2.840.113549.1.9.14");
 const ECDSA_WITH_SHA256: ObjectIdentifier = oid("1.2.840.10045.4.3.2");
-const RSA: ObjectIdentifier = oid("1.2.840.113549.1.1.1");
-const EC: ObjectIdentifier = oid("1.2.840.10045.2.1");
-const P256: ObjectIdentifier = oid("1.2.840.10045.3.1.7");
-const P384: ObjectIdentifier = oid("1.3.132.0.34");
-const P521: ObjectIdentifier = oid("1.3.132.0.35");
-const X25519: ObjectIdentifier = oid("1.3.101.110");
-const ED25519: ObjectIdentifier = oid("1.3.101.112");
 const PURPOSE: ObjectIdentifier = oid(ATTESTATION_PURPOSE);
 const CLAIMS: ObjectIdentifier = oid(CLAIMS_EXTENSION);
 
@@ -64,7 +56,7 @@ pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
     let info = sequence(&[
         &value(&0u8)?,
         &device_name(platform, key)?,
-        &public_key_info(&public_half(key).ok_or(Fault::Internal)?)?,
+        &public_key_info(&key.public_half().ok_or(Fault::Internal)?)?,
         &context(
             0,
             &sequence(&[&value(&EXTENSION_REQUEST)?, &set(&extensions)?])?,
@@ -195,21 +187,15 @@ fn non_critical(id: ObjectIdentifier, content: &[u8]) -> Result<Bytes> {
 }
 
 fn public_key_info(key: &PublicKey) -> Result<Bytes> {
-    let info = |algorithm: ObjectIdentifier, parameters: &[u8], key: &[u8]| {
-        sequence(&[&sequence(&[&value(&algorithm)?, parameters])?, &bits(key)?])
+    let id = key.key_type().spec().public.ok_or(Fault::Internal)?.id;
+    let algorithm = match id.parameters {
+        Parameters::Absent => sequence(&[&value(&id.oid)?]),
+        Parameters::Null => sequence(&[&value(&id.oid)?, NULL]),
+        Parameters::Curve(curve) => sequence(&[&value(&id.oid)?, &value(&curve)?]),
     };
-    match *key {
-        PublicKey::Rsa { n, e } => info(RSA, NULL, &sequence(&[&unsigned(n)?, &unsigned(e)?])?),
-        PublicKey::Ec { curve, point } => {
-            let curve = match curve {
-                Curve::P256 => P256,
-                Curve::P384 => P384,
-                Curve::P521 => P521,
-                _ => return Err(Fault::Unsupported),
-            };
-            info(EC, &value(&curve)?, point)
-        }
-        PublicKey::Ed25519(bytes) => info(ED25519, &[], bytes),
-        PublicKey::X25519(bytes) => info(X25519, &[], bytes),
-    }
+    let key = match key.form() {
+        PublicForm::Rsa { n, e } => bits(&sequence(&[&unsigned(n)?, &unsigned(e)?])?),
+        PublicForm::Bytes(bytes) => bits(bytes),
+    };
+    sequence(&[&algorithm?, &key?])
 }

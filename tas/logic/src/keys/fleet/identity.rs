@@ -54,8 +54,8 @@ impl Identity {
 
 /// The public point of one of these keys.
 pub fn point<'a>(key: &PrivateKey<'a>) -> Result<&'a [u8]> {
-    match key {
-        PrivateKey::Ec { point, .. } => Ok(point),
-        _ => Err(Fault::StoreVersion),
-    }
+    let PrivateKey::Ec { point, .. } = key else {
+        return Err(Fault::StoreVersion);
+    };
+    Ok(point)
 }

@@ -16,7 +16,7 @@ use self::identity::Identity;
 pub(super) use self::ledger::Ledger;
 use super::Keys;
 use super::curves::is_point;
-use super::validate::{self, public_half};
+use super::validate;
 use crate::Result;
 use crate::call::Call;
 use crate::memory::copied;
@@ -66,7 +66,7 @@ impl<P: Platform> Keys<P> {
                 (identity.provisioning.parts()?, claims)
             }
         };
-        let subject = public_half(&subject).ok_or(Fault::WrongKeyType)?;
+        let subject = subject.public_half().ok_or(Fault::WrongKeyType)?;
         let issuer = identity.attestation.parts()?;
         self.loaded.drivers.check(platform, &issuer)?;
         let statement = certificate::statement(platform, &issuer, &subject, &claims)?;

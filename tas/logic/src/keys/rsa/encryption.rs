@@ -23,7 +23,7 @@ pub fn pad(
         Padding::Raw => return check_block(n, plaintext).and_then(|()| copied(plaintext)),
         Padding::Pkcs1 => PKCS1_OVERHEAD,
         Padding::Oaep { hash, .. } => oaep_overhead(hash),
-        _ => return Err(Fault::Unsupported),
+        Padding::Pkcs1Block | _ => return Err(Fault::Unsupported),
     };
     if plaintext.len() + overhead > n.len() {
         return Err(Fault::BadLength);

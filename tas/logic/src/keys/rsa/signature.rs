@@ -64,7 +64,7 @@ pub fn encode_signature(
             trailer[0] = PSS_TRAILER;
             Ok(block)
         }
-        _ => Err(Fault::WrongKeyType),
+        Scheme::Ecdsa | Scheme::Ed25519 => Err(Fault::WrongKeyType),
     }
 }
 
