@@ -1,14 +1,14 @@
 //! The process's settings, and the TEE that they select.
 //!
-//! Operations read only atomics, so they neither wait for each other nor meet a lock that a
-//! vanished thread held at `fork`.
+//! Once a TEE is selected, operations without a call log read only atomics, so they do not wait for
+//! each other. All else is under locks that `fork` waits for, so a child inherits none of them held.
 
 use std::ffi::CStr;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
-use gp_transport::{Config, Error, ErrorKind, Tee, setting_from_env};
+use gp_transport::{Config, Error, ErrorKind, ForkSafeMutex, Tee, setting_from_env};
 
 use crate::{Result, misspellings};
 
@@ -97,7 +97,7 @@ pub fn offloads(class: Class) -> bool {
 pub fn tee() -> Result<&'static Tee> {
     match TEES.get(CURRENT_TEE.load(Ordering::Acquire)) {
         Some(slot) => Ok(&slot.get().expect("published only once filled").1),
-        None => state().select_tee(),
+        None => with_state(|state| state.select_tee()),
     }
 }
 
@@ -108,16 +108,17 @@ pub fn is_known(name: &str) -> bool {
 
 /// Changes a setting, unless its variable has fixed it. A bad value changes nothing.
 pub fn set(name: &str, value: &str) -> Result<()> {
-    state().set(name, value)
+    with_state(|state| state.set(name, value))
 }
 
 /// Applies a configuration key for a module that must load whatever the key and its value. A bad
 /// one fails every operation that needs the TEE, as a bad variable does.
 pub fn configure(name: &str, value: &str) {
-    let mut state = state();
-    if let Err(error) = state.set(name, value) {
-        state.reject(format!("{error} (from OpenSSL's configuration)"));
-    }
+    with_state(|state| {
+        if let Err(error) = state.set(name, value) {
+            state.reject(format!("{error} (from OpenSSL's configuration)"));
+        }
+    });
 }
 
 /// Applies the `TEASEL_*` variables. Each fixes its setting for the life of the process.
@@ -125,15 +126,16 @@ pub fn configure(name: &str, value: &str) {
 /// OpenSSL carries on in software when a module fails to load, so a bad variable does not fail
 /// here. It fails every operation that needs the TEE.
 pub fn read_environment() {
-    let mut state = state();
-    for index in 0..ALL.len() {
-        if let Some(value) = setting_from_env(name_of(index)).transpose() {
-            state.fix(index, value);
+    with_state(|state| {
+        for index in 0..ALL.len() {
+            if let Some(value) = setting_from_env(name_of(index)).transpose() {
+                state.fix(index, value);
+            }
         }
-    }
-    if let Err(error) = check_variable_names() {
-        state.reject(error.to_string());
-    }
+        if let Err(error) = check_variable_names() {
+            state.reject(error.to_string());
+        }
+    });
 }
 
 /// Refuses a variable whose name is a slip away from a setting's. Other `TEASEL_*` variables may be
@@ -173,8 +175,7 @@ pub(crate) fn call_log() -> Option<PathBuf> {
     if !LOGGING.load(Ordering::Relaxed) {
         return None;
     }
-    let path = CALL_LOG.read().unwrap_or_else(PoisonError::into_inner);
-    path.clone()
+    CALL_LOG.with(|path| path.clone())
 }
 
 /// Every TEE that the settings have ever selected.
@@ -188,8 +189,9 @@ const NO_TEE: usize = usize::MAX;
 static LOCAL: AtomicU8 = AtomicU8::new(0);
 static LOCAL_BELOW: AtomicUsize = AtomicUsize::new(0);
 static LOGGING: AtomicBool = AtomicBool::new(false);
-static CALL_LOG: RwLock<Option<PathBuf>> = RwLock::new(None);
+static CALL_LOG: ForkSafeMutex<Option<PathBuf>> = ForkSafeMutex::new(None);
 /// One TEE for each pair of `TRANSFER` and `LIBRARY`, kept for the contexts that began with it.
+/// They are filled only under the state's lock, so a child never finds one half filled.
 static TEES: [OnceLock<(Config, Tee)>; 16] = [const { OnceLock::new() }; 16];
 static CURRENT_TEE: AtomicUsize = AtomicUsize::new(NO_TEE);
 
@@ -200,10 +202,9 @@ struct State {
     bad_value: Option<String>,
 }
 
-fn state() -> std::sync::MutexGuard<'static, State> {
-    static STATE: OnceLock<Mutex<State>> = OnceLock::new();
-    let state = STATE.get_or_init(Mutex::default);
-    state.lock().unwrap_or_else(PoisonError::into_inner)
+fn with_state<T>(work: impl FnOnce(&mut State) -> T) -> T {
+    static STATE: ForkSafeMutex<Option<State>> = ForkSafeMutex::new(None);
+    STATE.with(|state| work(state.get_or_insert_default()))
 }
 
 impl State {
@@ -224,7 +225,7 @@ impl State {
             Change::LocalBelow(len) => LOCAL_BELOW.store(len, Ordering::Relaxed),
             Change::CallLog(path) => {
                 LOGGING.store(path.is_some(), Ordering::Relaxed);
-                *CALL_LOG.write().unwrap_or_else(PoisonError::into_inner) = path;
+                CALL_LOG.with(|current| *current = path);
             }
         }
         Ok(())
