@@ -78,6 +78,26 @@ fn allocated_and_registered_buffers_go_uncopied_where_they_can() {
 }
 
 #[test]
+fn a_buffer_that_is_lent_again_stays_registered_afterwards() {
+    let tee = connect(TransferMode::Shared);
+    let mut buffer = tee.allocate(5000).unwrap();
+    for len in [5000, 100] {
+        let lent = tee.with_registered(&mut buffer[..len], |part| {
+            part.fill(len as u8);
+            tee.digest(Hash::Sha256, part)
+        });
+        assert_eq!(
+            lent.unwrap(),
+            reference::digest(Hash::Sha256, &buffer[..len])
+        );
+        let digest = tee.digest(Hash::Sha256, &buffer).unwrap();
+        assert_eq!(digest, reference::digest(Hash::Sha256, &buffer));
+    }
+    let can = tee.backend().unwrap().dynamic_shared_memory;
+    assert_eq!(tee.counters().zero_copy_calls, if can { 4 } else { 0 });
+}
+
+#[test]
 fn read_only_input_works() {
     static INPUT: [u8; 9000] = [0x42; 9000];
     for tee in MODES.map(connect) {
