@@ -183,6 +183,41 @@ fn closing_every_descriptor_harms_neither_us_nor_the_files_opened_next() {
     }
 }
 
+/// The device stays open, so the connection carries on while its shared memory is gone.
+#[cfg(feature = "board")]
+#[test]
+fn files_that_take_the_numbers_of_shared_memory_stay_open() {
+    use std::os::fd::{AsRawFd, FromRawFd};
+
+    let (_turn, tee) = (turn(), connect(gp_transport::TransferMode::Shared));
+    in_child(|| {
+        let [mut kept, dropped] = [(); 2].map(|()| tee.allocate(5000).unwrap());
+        check_digest(&tee, &kept).unwrap();
+        let is_shared_memory = |fd: &i32| {
+            fs::read_link(format!("/proc/self/fd/{fd}"))
+                .is_ok_and(|file| file.as_os_str() == "anon_inode:tee_shm")
+        };
+        let numbers: Vec<_> = (3..256).filter(is_shared_memory).collect();
+        assert_eq!(numbers.len(), 3, "the two buffers and the staging block");
+        let path = scratch().join("replacement");
+        let file = File::create(&path).unwrap();
+        // SAFETY: each number is open afterwards, and this child is its only user.
+        let replace = |fd| unsafe { File::from_raw_fd(libc::dup2(file.as_raw_fd(), fd)) };
+        let files: Vec<_> = numbers.into_iter().map(replace).collect();
+
+        drop(dropped);
+        kept.fill(1);
+        check_digest(&tee, &kept).unwrap();
+        assert_eq!(tee.counters().zero_copy_calls, 2);
+        drop(kept);
+        tee.close();
+        for mut file in files {
+            file.write_all(b"x").unwrap();
+        }
+        assert_eq!(fs::read(path).unwrap(), b"xxx");
+    });
+}
+
 #[test]
 fn no_descriptor_crosses_exec() {
     let _turn = turn();
