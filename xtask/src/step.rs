@@ -64,8 +64,8 @@ pub fn perform<T>(title: &str, remedy: &str, work: impl FnOnce(&Step) -> Result<
 /// Performs a step that runs every time and usually finds nothing to do.
 pub fn routine<T>(title: &str, remedy: &str, work: impl FnOnce(&Step) -> Result<T>) -> Result<T> {
     let shown = SHOW_ROUTINE.load(Ordering::Relaxed);
-    let patience = shown.then_some(Duration::from_secs(2));
-    with_progress(title, patience, || logged(title, remedy, work))
+    let delay = shown.then_some(Duration::from_secs(2));
+    with_progress(title, delay, || logged(title, remedy, work))
 }
 
 /// A copy of `command` whose whole process group ends at the deadline, or when the calling
@@ -122,20 +122,20 @@ fn logged<T>(title: &str, remedy: &str, work: impl FnOnce(&Step) -> Result<T>) -
     })
 }
 
-/// Announces `work` once it has outlasted `patience`, then every minute, and at its end.
+/// Announces `work` once it has outlasted `delay`, then every minute, and at its end.
 fn with_progress<T>(
     title: &str,
-    patience: Option<Duration>,
+    delay: Option<Duration>,
     work: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    let Some(patience) = patience else {
+    let Some(delay) = delay else {
         return work();
     };
     let start = Instant::now();
     let (finish, finished) = mpsc::channel();
     thread::scope(|scope| {
         scope.spawn(move || {
-            if !patience.is_zero() && finished.recv_timeout(patience).is_ok() {
+            if !delay.is_zero() && finished.recv_timeout(delay).is_ok() {
                 return;
             }
             eprintln!("==> {title}");

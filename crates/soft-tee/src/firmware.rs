@@ -1,6 +1,6 @@
 //! The firmwares that the backend can imitate.
 
-/// Whose habits the backend has. All but the default are for testing Teasel itself.
+/// Whose quirks the backend has. All but the default are for testing Teasel itself.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Firmware {

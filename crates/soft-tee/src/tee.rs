@@ -53,7 +53,7 @@ impl SoftTee {
         }
     }
 
-    /// The same TEE, with the habits of `firmware`.
+    /// The same TEE, with the quirks of `firmware`.
     #[must_use]
     pub fn imitating(self, firmware: Firmware) -> SoftTee {
         SoftTee { firmware, ..self }
@@ -208,7 +208,7 @@ mod tests {
         let tee = SoftTee::in_directory(directory.path().into());
         for (ta, bystander_sees) in [(Ta::Keys, Err(Failure::TargetDead)), (Ta::Digest, Ok(()))] {
             let [victim, bystander] = [(); 2].map(|()| open(&tee, ta));
-            let outcome = victim.instance.enter::<()>(|_| panic!("a lapse"));
+            let outcome = victim.instance.enter::<()>(|_| panic!("a bug"));
             assert_eq!(outcome, Err(Failure::TargetDead));
             assert_eq!(status(&victim), Err(Failure::TargetDead));
             assert_eq!(status(&bystander), bystander_sees);

@@ -3,12 +3,12 @@
 use std::env;
 use std::process::Command;
 
-/// Whether the backend has the habits of the CAAM's drivers.
+/// Whether the backend has the quirks of the CAAM's drivers.
 pub fn is_caam() -> bool {
     is("caam")
 }
 
-/// Whether the backend has the habits of OP-TEE before 4.2.
+/// Whether the backend has the quirks of OP-TEE before 4.2.
 pub fn is_old() -> bool {
     is("old")
 }

@@ -70,7 +70,7 @@ static void mixed_sizes(void)
 			size_t written = cipher_update(context, output, noise(*len), *len);
 			NOTE(output, written);
 		}
-		owe(1000);
+		expect_tally(1000);
 		EVP_CIPHER_CTX_free(context);
 	}
 }

@@ -51,7 +51,7 @@ static void note_update(EVP_CIPHER_CTX *context, size_t len)
 	NOTE(&written, sizeof written);
 	NOTE(output, written);
 	// CTR may have the last few bytes' keystream in hand.
-	owe(written / 16 * 16);
+	expect_tally(written / 16 * 16);
 }
 
 CASE(known_answers, "quick modes")
@@ -89,7 +89,7 @@ static void random_splits(void)
 		opened += cipher_final(context, back + 1 + opened);
 		SAME(back + 1, opened, input, len);
 		EVP_CIPHER_CTX_free(context);
-		owe(2 * len);
+		expect_tally(2 * len);
 	}
 }
 
@@ -108,7 +108,7 @@ static void in_place(void)
 			uint8_t *buffer = memcpy(output + 3, noise(*len), *len);
 			CHECK(cipher_update(context, buffer, buffer, *len) == *len);
 			NOTE(buffer, *len);
-			owe(*len);
+			expect_tally(*len);
 		}
 		EVP_CIPHER_CTX_free(context);
 	}

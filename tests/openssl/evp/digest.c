@@ -30,7 +30,7 @@ static void note_digest(EVP_MD_CTX *context)
 static void feed(EVP_MD_CTX *context, size_t len)
 {
 	OK(EVP_DigestUpdate(context, noise(len), len));
-	owe(len);
+	expect_tally(len);
 }
 
 CASE(known_answers, "quick modes")
@@ -119,7 +119,7 @@ static void restarts(void)
 				OK(EVP_DigestUpdate(context, noise(50), 50));
 				OK(EVP_DigestFinal_ex(context, digest, &len));
 				NOTE(digest, len);
-				owe(*md != EVP_md5());
+				expect_tally(*md != EVP_md5());
 			}
 		}
 	}
@@ -162,7 +162,7 @@ static void hmacs(void)
 			struct bytes signature = sign(pkey, (struct scheme){ .md = hash->name }, message, len);
 			SAME(signature.data, signature.len, mac, mac_len);
 			EVP_PKEY_free(pkey);
-			owe(2 * len);
+			expect_tally(2 * len);
 		}
 	}
 }
@@ -179,7 +179,7 @@ static void derivations(void)
 
 	OK(PKCS5_PBKDF2_HMAC("secret", 6, noise(16), 16, 20, EVP_sha256(), len, key));
 	NOTE(key, len);
-	owe(3 * 20);
+	expect_tally(3 * 20);
 
 	EVP_PKEY_CTX *hkdf = EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, NULL);
 	OK(EVP_PKEY_derive_init(hkdf));
@@ -188,7 +188,7 @@ static void derivations(void)
 	OK(EVP_PKEY_CTX_add1_hkdf_info(hkdf, noise(9), 9));
 	OK(EVP_PKEY_derive(hkdf, key, &len));
 	NOTE(key, len);
-	owe(3);
+	expect_tally(3);
 	EVP_PKEY_CTX_free(hkdf);
 }
 
@@ -208,7 +208,7 @@ static void descriptions(void)
 		trying("%s", hash->name);
 		NOTE(facts, sizeof facts);
 		note_digest(context);
-		owe(1);
+		expect_tally(1);
 	}
 }
 

@@ -53,7 +53,7 @@ static void seal(struct message *message)
 	EVP_CIPHER_CTX_free(context);
 	NOTE(sealed, message->len);
 	NOTE(message->tag, message->tag_len);
-	owe(message->len);
+	expect_tally(message->len);
 }
 
 // Decrypts what `seal` left, in place.
@@ -71,7 +71,7 @@ static bool authentic(const struct message *message, enum tag_time when)
 		OK(CTRL(context, AEAD_SET_TAG, message->tag_len, message->tag));
 	bool verdict = EVP_CipherFinal_ex(context, opened, &len) > 0;
 	EVP_CIPHER_CTX_free(context);
-	owe(message->len);
+	expect_tally(message->len);
 	return verdict;
 }
 
@@ -174,7 +174,7 @@ static void misuse(void)
 	trying("a nonce that is used again");
 	struct bytes record = gcm_record(context, nonce, noise(40), 40);
 	NOTE(record.data, record.len);
-	owe(40);
+	expect_tally(40);
 	CHECK(EVP_CipherUpdate(context, sealed, &len, key, 16) <= 0);
 
 	trying("associated data after text");
@@ -203,7 +203,7 @@ static bool tls12_record(EVP_CIPHER_CTX *context, uint8_t sequence, size_t len)
 
 	trying("record %d, of %zu bytes", sequence, len);
 	CHECK(CTRL(context, AEAD_TLS1_AAD, sizeof header, header) == 16);
-	owe(len);
+	expect_tally(len);
 #if OPENSSL_VERSION_NUMBER < 0x30000000
 	return EVP_Cipher(context, sealed, sealed, whole) >= 0;
 #else
@@ -279,7 +279,7 @@ static void tls13(void)
 		cipher_update(ends[0], record.data, record.data, len);
 		cipher_final(ends[0], opened);
 		SAME(record.data, len, text, len);
-		owe(2 * len);
+		expect_tally(2 * len);
 	}
 	EACH(end, ends)
 		EVP_CIPHER_CTX_free(*end);

@@ -19,7 +19,7 @@ static uint64_t seed, state;
 static struct {
 	bool replaying;
 	uint8_t *data;
-	size_t len, at, owed;
+	size_t len, at, expected;
 } notes;
 
 void declare(const char *file, const char *name, const char *tags, void (*run)(void))
@@ -76,12 +76,12 @@ void agree(enum tally word, void (*work)(void))
 
 	state = start;
 	notes.replaying = true;
-	notes.owed = 0;
+	notes.expected = 0;
 	use_tee(true);
 	work();
-	trying("owed %zu, and the witness saw %u", notes.owed, tally[word] - before);
+	trying("expected %zu, and the witness saw %u", notes.expected, tally[word] - before);
 	CHECK(notes.at == notes.len && notes.len > 0);
-	CHECK(tally[word] - before >= notes.owed && notes.owed > 0);
+	CHECK(tally[word] - before >= notes.expected && notes.expected > 0);
 	free(notes.data);
 	memset(&notes, 0, sizeof notes);
 }
@@ -99,9 +99,9 @@ void note(const char *file, int line, const void *data, size_t len)
 	}
 }
 
-void owe(size_t amount)
+void expect_tally(size_t amount)
 {
-	notes.owed += amount;
+	notes.expected += amount;
 }
 
 static uint32_t step(uint64_t *generator)

@@ -45,11 +45,11 @@ bool error_says(const char *words);
 extern atomic_uint *tally;
 
 // Runs `work` in native OpenSSL, then offloaded, with the same random numbers. Both runs must NOTE
-// the same bytes, and `word` of the tally must grow by nothing, then by what `work` has owed.
+// the same bytes, and `word` of the tally must grow by nothing, then by what `work` expects.
 void agree(enum tally word, void (*work)(void));
 #define NOTE(data, len) note(__FILE__, __LINE__, data, len)
 void note(const char *file, int line, const void *data, size_t len);
-void owe(size_t amount);
+void expect_tally(size_t amount);
 
 // Seeded random numbers; SUITE_SEED chooses the sequence.
 size_t below(size_t limit);

@@ -25,7 +25,7 @@ static void connections(void)
 			struct bytes record = gcm_record(*direction, noise(12), digest.data, digest.len);
 			NOTE(record.data, record.len);
 		}
-		owe(3);
+		expect_tally(3);
 	}
 	EACH(connection, all) {
 		EVP_MD_CTX_free(connection->transcript);

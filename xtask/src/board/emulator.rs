@@ -117,8 +117,8 @@ impl Emulator {
             .write_all(b"{\"execute\": \"quit\"}\n")?;
         // The connection ends, cleanly or not, when QEMU does.
         let _ = self.monitor.read_to_end(&mut Vec::new());
-        let patience = Instant::now() + Duration::from_secs(5);
-        while self.process.child.try_wait()?.is_none() && Instant::now() < patience {
+        let deadline = Instant::now() + Duration::from_secs(5);
+        while self.process.child.try_wait()?.is_none() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(10));
         }
         Ok(())

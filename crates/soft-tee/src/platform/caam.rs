@@ -1,4 +1,4 @@
-//! The habits of OP-TEE's CAAM drivers, as core/drivers/crypto/caam has them in 4.10.
+//! The quirks of OP-TEE's CAAM drivers, as core/drivers/crypto/caam has them in 4.10.
 //!
 //! Where a driver gives a wrong result, so does this. Where it would overrun a buffer, this panics.
 

@@ -215,10 +215,10 @@ mod tests {
         Software::new(Arc::new(Mutex::new(Store::in_memory())), Firmware::Sound)
     }
 
-    type Lapse = fn(&Software, bool) -> Result<()>;
+    type Misuse = fn(&Software, bool) -> Result<()>;
 
     /// Each runs to its end unless its second argument tells it to misbehave.
-    const LAPSES: [Lapse; 7] = [
+    const MISUSES: [Misuse; 7] = [
         |_, bad| {
             let platform = unseeded();
             if !bad {
@@ -271,12 +271,12 @@ mod tests {
 
     #[test]
     fn what_would_panic_a_ta_on_op_tee_panics_here() {
-        for (index, lapse) in LAPSES.into_iter().enumerate() {
+        for (index, misuse) in MISUSES.into_iter().enumerate() {
             let platform = unseeded();
             platform.add_entropy(&[0; ENTROPY_LEN]).unwrap();
-            assert_eq!(lapse(&platform, false), Ok(()), "lapse {index}");
-            let outcome = catch_unwind(AssertUnwindSafe(|| lapse(&platform, true)));
-            assert!(outcome.is_err(), "lapse {index}");
+            assert_eq!(misuse(&platform, false), Ok(()), "misuse {index}");
+            let outcome = catch_unwind(AssertUnwindSafe(|| misuse(&platform, true)));
+            assert!(outcome.is_err(), "misuse {index}");
         }
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The traits follow the Internal Core API. What stands under **Panics** would panic a TA on
 //! OP-TEE, or silently do harm there. The logic never does it, and a host implementation should
-//! panic too, so that tests and fuzzers find any lapse.
+//! panic too, so that tests and fuzzers find any misuse.
 //!
 //! Whatever allocates may fail with `NoMemory`, or with `Unsupported` if the firmware lacks it.
 

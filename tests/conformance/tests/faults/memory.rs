@@ -103,10 +103,10 @@ fn running_out_of_descriptors_is_an_error_that_passes() {
         crate::child::in_child(|| {
             check_digest(&tee, b"text").unwrap();
             tee.close();
-            let hoard: Vec<_> =
+            let files: Vec<_> =
                 std::iter::from_fn(|| std::fs::File::open("/dev/null").ok()).collect();
             assert!(check_digest(&tee, &[1; LONG]).is_err());
-            drop(hoard);
+            drop(files);
             check_digest(&tee, &[1; LONG]).unwrap();
         });
     }

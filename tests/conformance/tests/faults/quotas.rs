@@ -1,4 +1,4 @@
-//! One owner's share of the store, filled to the brim.
+//! One owner's share of the store, filled to its limit.
 
 use gp_transport::{Fault, KeyType, Ownership, Ta, limits};
 use teasel_conformance::{Names, calls, refusal, rules, tee};

@@ -317,7 +317,7 @@ fn bad_symmetric_requests_are_refused() {
 
 #[test]
 fn a_forged_message_leaves_no_plaintext_in_the_callers_buffer() {
-    // Copy mode shows the caller's own memory to the TA, where staging would hide a lapse.
+    // Copy mode shows the caller's own memory to the TA, where staging would hide a bug.
     let tee = connect(gp_transport::TransferMode::Copy);
     let names = Names::new(&tee);
     let key = names.import(KeyParts::Aes(&[1; 16]), &Rules::default());

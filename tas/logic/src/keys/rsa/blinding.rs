@@ -12,7 +12,7 @@ use crate::keys::numbers::{narrow, widen};
 use crate::memory::{Bytes, zeroed};
 use crate::platform::{AsymmetricOperation, Platform};
 
-/// Inverting `r` is dear, so it is squared between uses, and drawn afresh after this many.
+/// Inverting `r` is slow, so it is squared between uses, and drawn afresh after this many.
 const USES: u8 = 32;
 /// Even if a modulus has every small factor that fits, one draw in eight has an inverse.
 const DRAWS: usize = 256;
