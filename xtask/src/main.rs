@@ -38,6 +38,8 @@ enum Task {
     Fuzz(tasks::fuzz::Arguments),
     /// Check formatting, and run clippy, rustdoc and shellcheck with warnings denied.
     Lint,
+    /// Check that the linked TAs can panic only where tas/panics.txt says.
+    Panics,
     /// Run the tests that are too long for `test`.
     Soak(tasks::soak::Arguments),
     /// The part of `soak` that watches the memory of both worlds.
@@ -122,6 +124,7 @@ fn perform(task: Task) -> Result<u8> {
         Task::Sweep { arguments } => tasks::bench::sweep(&arguments),
         Task::Fuzz(arguments) => tasks::fuzz::fuzz(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),
+        Task::Panics => tasks::panics::panics().map(status),
         Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
         Task::SoakMemory => tasks::soak::memory().map(status),
         Task::BuildHost => tasks::builds::host_tests().map(|()| 0),

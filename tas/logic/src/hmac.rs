@@ -9,6 +9,7 @@ use crate::Result;
 use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::{DigestOperation, Input};
 use crate::primitives::Output;
+use crate::slices::Checked;
 
 const INNER_PAD: u8 = 0x36;
 const OUTER_PAD: u8 = 0x5c;
@@ -22,7 +23,7 @@ impl OuterKey {
         let mut block = zeroed(hash.block_len())?;
         match block.get_mut(..key.len()) {
             Some(start) => start.copy_from_slice(key),
-            None => digest.finish(Input::Private(key), &mut block[..hash.digest_len()]),
+            None => digest.finish(Input::Private(key), block.at_mut(..hash.digest_len())?),
         }
         block.iter_mut().for_each(|byte| *byte ^= INNER_PAD);
         digest.update(Input::Private(&block));

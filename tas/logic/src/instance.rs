@@ -8,10 +8,11 @@ use teasel_descriptor::{Fault, RELEASE, wire};
 use zeroize::Zeroize;
 
 use crate::call::Call;
-use crate::memory::{Bytes, make_room, zeroed};
+use crate::memory::{Bytes, push, zeroed};
 use crate::platform::Platform;
 use crate::presence::Presence;
 use crate::session::{Caller, Session};
+use crate::slices::Checked;
 use crate::{Entry, Flow, Identity, Param, Result, SessionId};
 
 /// One instance of a TA.
@@ -91,15 +92,15 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         let session = session.ok_or(Fault::Malformed)?;
 
         let mut scratch = core::mem::take(&mut self.scratch);
-        let (request, reply) = scratch.split_at_mut(MESSAGE_LEN);
-        let request = &mut request[..request_len];
-        let reply = &mut reply[..message.len().min(MESSAGE_LEN)];
+        let (request, reply) = scratch.cut_mut(MESSAGE_LEN)?;
+        let request = request.at_mut(..request_len)?;
+        let reply = reply.at_mut(..message.len().min(MESSAGE_LEN))?;
         P::copy_in(&message[..request_len], request);
 
         let mut call = Call::new(id, request, [input, output], reply);
         call.cache_only = cache_only;
         let outcome = self.serve(session, &mut call);
-        let reply_len = call.reply_len();
+        let reply_len = call.reply_len().min(reply.len());
 
         request.zeroize();
         P::copy_out(request, &message[..request_len]);
@@ -118,7 +119,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         if keeps_secrets(call.id) {
             require_protection(&self.platform)?;
         }
-        let session = &mut self.sessions[session];
+        let session = self.sessions.at_mut(session)?;
         if S::needs_entropy(call.id) && !(self.seeded && only_reads(call.id)) {
             // Waiting can take a tenth of a second, so a generator that is already seeded is
             // waited for only when its output is kept or handed out.
@@ -177,11 +178,10 @@ impl<P: Platform, S: Service<P>> Entry for Instance<P, S> {
         if self.scratch.is_empty() {
             self.scratch = zeroed(2 * MESSAGE_LEN)?;
         }
-        make_room(&mut self.sessions)?;
         let id = unused_id(&mut self.last_session, |id| {
             self.sessions.iter().any(|open| open.id == id)
         });
-        self.sessions.push(Session::new::<P>(id, caller, entropy));
+        push(&mut self.sessions, Session::new::<P>(id, caller, entropy))?;
         Ok(id)
     }
 

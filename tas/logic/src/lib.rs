@@ -20,12 +20,14 @@ mod memory;
 mod presence;
 mod primitives;
 mod session;
+mod slices;
 mod store;
 mod symmetric;
 mod vault;
 
 pub use entry::{Entry, Flow, Identity, Param, SessionId};
 pub use memory::{Bytes, OwnedKey, zeroed};
+pub use slices::Checked;
 
 /// The outcome of anything that a TA may refuse.
 pub type Result<T> = core::result::Result<T, teasel_descriptor::Fault>;

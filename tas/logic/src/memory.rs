@@ -8,6 +8,7 @@ use teasel_descriptor::{Fault, PrivateKey, wire};
 use zeroize::Zeroizing;
 
 use crate::Result;
+use crate::slices::Checked;
 
 /// Bytes that are wiped when dropped.
 pub type Bytes = Zeroizing<Vec<u8>>;
@@ -31,7 +32,8 @@ impl OwnedKey {
 pub fn zeroed(len: usize) -> Result<Bytes> {
     let mut bytes = Vec::new();
     bytes.try_reserve_exact(len).map_err(|_| Fault::NoMemory)?;
-    bytes.resize(len, 0);
+    require_room(&bytes, len)?;
+    bytes.extend(core::iter::repeat_n(0, len));
     Ok(Zeroizing::new(bytes))
 }
 
@@ -45,13 +47,47 @@ pub fn encoded<T: Serialize>(value: &T) -> Result<Bytes> {
 /// Allocates a copy of `bytes`.
 pub fn copied(bytes: &[u8]) -> Result<Bytes> {
     let mut copy = zeroed(bytes.len())?;
-    copy.copy_from_slice(bytes);
+    copy.set(bytes)?;
     Ok(copy)
 }
 
-/// Makes sure that the next `push` or `insert` cannot fail.
+/// Makes sure that the next [`push`] or [`insert`] finds memory.
 pub fn make_room<T>(items: &mut Vec<T>) -> Result<()> {
     items.try_reserve(1).map_err(|_| Fault::NoMemory)
+}
+
+/// Adds an item at the end.
+pub fn push<T>(items: &mut Vec<T>, item: T) -> Result<()> {
+    make_room(items)?;
+    require_room(items, 1)?;
+    items.push(item);
+    Ok(())
+}
+
+/// Adds an item before the one at `at`.
+pub fn insert<T>(items: &mut Vec<T>, at: usize, item: T) -> Result<()> {
+    make_room(items)?;
+    require_room(items, 1)?;
+    if at > items.len() {
+        return Err(Fault::Internal);
+    }
+    items.insert(at, item);
+    Ok(())
+}
+
+/// Takes out the item at `at`, and puts the last in its place.
+pub fn swap_remove<T>(items: &mut Vec<T>, at: usize) -> Result<T> {
+    if at >= items.len() {
+        return Err(Fault::Internal);
+    }
+    Ok(items.swap_remove(at))
+}
+
+/// Shows the compiler that `items` will not grow, so that it leaves out the panic for a full heap.
+#[inline(always)]
+fn require_room<T>(items: &Vec<T>, more: usize) -> Result<()> {
+    let has_room = items.capacity() - items.len() >= more;
+    has_room.then_some(()).ok_or(Fault::NoMemory)
 }
 
 /// Compares in a time that depends on the lengths alone.

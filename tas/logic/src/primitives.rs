@@ -10,9 +10,11 @@ use crate::Result;
 use crate::hmac::OuterKey;
 use crate::platform::{Data, DigestOperation, GcmOperation, Input, Platform};
 
+const DIGEST_LEN: usize = Hash::Sha512.digest_len();
+
 /// A digest or MAC, wiped when dropped.
 pub struct Output {
-    bytes: Zeroizing<[u8; 64]>,
+    bytes: Zeroizing<[u8; DIGEST_LEN]>,
     len: usize,
 }
 
@@ -88,7 +90,7 @@ impl Output {
     /// Room for a digest.
     pub fn for_hash(algorithm: Hash) -> Self {
         Output {
-            bytes: Zeroizing::new([0; 64]),
+            bytes: Zeroizing::new([0; DIGEST_LEN]),
             len: algorithm.digest_len(),
         }
     }
@@ -98,12 +100,12 @@ impl Deref for Output {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.bytes[..self.len]
+        &self.bytes[..self.len.min(DIGEST_LEN)]
     }
 }
 
 impl DerefMut for Output {
     fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.bytes[..self.len]
+        &mut self.bytes[..self.len.min(DIGEST_LEN)]
     }
 }

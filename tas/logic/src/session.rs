@@ -7,6 +7,7 @@ use zeroize::Zeroizing;
 use crate::entropy::{self, Source};
 use crate::platform::{Platform, Shared};
 use crate::primitives::hash;
+use crate::slices::Checked;
 use crate::{Identity, Result, SessionId};
 
 pub const ROOT: u32 = 0;
@@ -70,11 +71,16 @@ impl Caller {
             _ => return Err(Fault::Denied),
         };
         let (digits, first) = hexadecimal(claim);
-        let name = [&LINUX_NAMESPACE.to_be_bytes()[..], prefix, &digits[first..]];
-        let mut uuid = hash(platform, Hash::Sha1, &name)?;
+        let name = [
+            &LINUX_NAMESPACE.to_be_bytes()[..],
+            prefix,
+            digits.at(first..)?,
+        ];
+        let mut uuid = [0; 16];
+        uuid.set(hash(platform, Hash::Sha1, &name)?.at(..16)?)?;
         uuid[6] = uuid[6] & 0x0f | 0x50;
         uuid[8] = uuid[8] & 0x3f | 0x80;
-        if uuid[..16] == client.uuid {
+        if uuid == client.uuid {
             Ok(caller)
         } else {
             Err(Fault::Denied)

@@ -10,7 +10,7 @@ use core::ffi::c_ulong;
 use sys::TEE_OperationMode::{self, *};
 use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey, PublicKey, RsaCrt};
 use teasel_ta_logic::platform::{AsymmetricOperation, Purpose};
-use teasel_ta_logic::{OwnedKey, Result, zeroed};
+use teasel_ta_logic::{Checked, OwnedKey, Result, zeroed};
 
 use crate::object::{Attribute, Object, require_core_heap, right_align};
 use crate::{address, outcome, sys};
@@ -75,7 +75,7 @@ impl LoadedKey {
                         (sys::TEE_TYPE_ECDSA_KEYPAIR, ids.ecdsa, TEE_MODE_SIGN)
                     }
                 };
-                let [x, y] = coordinates(point);
+                let [x, y] = coordinates(point)?;
                 let attributes = [
                     x,
                     y,
@@ -122,7 +122,7 @@ impl LoadedKey {
                 rsa_object(sys::TEE_TYPE_RSA_PUBLIC_KEY, [n, e])?,
             ),
             PublicKey::Ec { curve, point } => {
-                let (ids, [x, y]) = (CurveIds::of(curve), coordinates(point));
+                let (ids, [x, y]) = (CurveIds::of(curve), coordinates(point)?);
                 let object = Object::with_attributes(
                     sys::TEE_TYPE_ECDSA_PUBLIC_KEY,
                     curve.bits(),
@@ -193,8 +193,7 @@ impl AsymmetricOperation for LoadedKey {
         let mut result = zeroed(block.len())?;
         let len = self.operate(block, &mut result, Fault::BadKey)?;
         right_align(&mut result, len);
-        block.copy_from_slice(&result);
-        Ok(())
+        block.set(&result)
     }
 
     fn sign(&mut self, message: &[u8], signature: &mut [u8]) -> Result<()> {
@@ -239,7 +238,7 @@ impl AsymmetricOperation for LoadedKey {
     fn derive(&mut self, peer: &[u8], secret: &mut [u8]) -> Result<()> {
         let peer: &[Attribute] = match self.algorithm {
             ALG_X25519 => &[Attribute::bytes(ATTR_X25519_PUBLIC_VALUE, peer)],
-            _ => &coordinates(peer),
+            _ => &coordinates(peer)?,
         };
         let object = Object::allocate(sys::TEE_TYPE_GENERIC_SECRET, 8 * secret.len())?;
         // SAFETY: the core only reads the attributes and the buffers that they borrow.
@@ -252,8 +251,7 @@ impl AsymmetricOperation for LoadedKey {
             )
         };
         outcome(code, Fault::BadPeer)?;
-        secret.copy_from_slice(&object.attribute(sys::TEE_ATTR_SECRET_VALUE, secret.len())?);
-        Ok(())
+        secret.set(&object.attribute(sys::TEE_ATTR_SECRET_VALUE, secret.len())?)
     }
 }
 
@@ -304,11 +302,10 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
             let object = Object::generate(sys::TEE_TYPE_ECDSA_KEYPAIR, curve.bits(), &attributes)?;
             let len = curve.field_len();
             let mut point = zeroed(1 + 2 * len)?;
-            point[0] = 4;
-            point[1..=len]
-                .copy_from_slice(&object.attribute(sys::TEE_ATTR_ECC_PUBLIC_VALUE_X, len)?);
-            point[1 + len..]
-                .copy_from_slice(&object.attribute(sys::TEE_ATTR_ECC_PUBLIC_VALUE_Y, len)?);
+            *point.at_mut(0)? = 4;
+            let (x, y) = point.at_mut(1..)?.cut_mut(len)?;
+            x.set(&object.attribute(sys::TEE_ATTR_ECC_PUBLIC_VALUE_X, len)?)?;
+            y.set(&object.attribute(sys::TEE_ATTR_ECC_PUBLIC_VALUE_Y, len)?)?;
             let scalar = &object.attribute(sys::TEE_ATTR_ECC_PRIVATE_VALUE, len)?;
             OwnedKey::new(&PrivateKey::Ec {
                 curve,
@@ -344,10 +341,10 @@ fn rsa_object<const N: usize>(kind: u32, numbers: [&[u8]; N]) -> Result<Object> 
 }
 
 /// The attributes of an uncompressed point.
-fn coordinates(point: &[u8]) -> [Attribute<'_>; 2] {
-    let (x, y) = point[1..].split_at(point.len() / 2);
-    [
+fn coordinates(point: &[u8]) -> Result<[Attribute<'_>; 2]> {
+    let (x, y) = point.at(1..)?.cut(point.len() / 2)?;
+    Ok([
         Attribute::bytes(sys::TEE_ATTR_ECC_PUBLIC_VALUE_X, x),
         Attribute::bytes(sys::TEE_ATTR_ECC_PUBLIC_VALUE_Y, y),
-    ]
+    ])
 }

@@ -1,6 +1,7 @@
 //! The GlobalPlatform entry points, and their parameters.
 
 use alloc::boxed::Box;
+use core::alloc::Layout;
 use core::cell::UnsafeCell;
 use core::ffi::c_void;
 use core::sync::atomic::AtomicU8;
@@ -24,9 +25,20 @@ unsafe impl Sync for Slot {}
 /// # Safety
 ///
 /// Only `TA_CreateEntryPoint` may call this.
-pub unsafe fn create(logic: impl Entry + 'static) -> sys::TEE_Result {
-    // SAFETY: no other entry point is running.
-    unsafe { *INSTANCE.0.get() = Some(Box::new(logic)) };
+pub unsafe fn create<L: Entry + 'static>(logic: L) -> sys::TEE_Result {
+    const { assert!(size_of::<L>() > 0) };
+    // `Box::new` would panic if the heap were short.
+    // SAFETY: the layout is not empty.
+    let place = unsafe { alloc::alloc::alloc(Layout::new::<L>()) }.cast::<L>();
+    if place.is_null() {
+        return sys::TEE_ERROR_OUT_OF_MEMORY;
+    }
+    // SAFETY: the block is new and has the layout that `Box` expects, and no other entry point is
+    // running.
+    unsafe {
+        place.write(logic);
+        *INSTANCE.0.get() = Some(Box::from_raw(place));
+    }
     sys::TEE_SUCCESS
 }
 
@@ -72,7 +84,7 @@ unsafe extern "C" fn invoke(
 ) -> sys::TEE_Result {
     #[cfg(feature = "crash-command")]
     if command == 0xdead {
-        crate::runtime::die();
+        panic!("the crash command");
     }
     let invoke = |logic: &mut dyn Entry| {
         // SAFETY: libutee passes parameters of these types, mapped until this returns.

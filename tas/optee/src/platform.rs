@@ -1,6 +1,6 @@
 //! OP-TEE as the logic's platform.
 
-use core::cell::{Cell, OnceCell};
+use core::cell::Cell;
 
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
@@ -22,7 +22,7 @@ const LINUX_TIME: core::ffi::c_ulong = 2;
 pub struct OpTee {
     /// Kept, because the core makes an RSA signature each time it is asked.
     measurement: Cell<Option<[u8; 32]>>,
-    guarantees: OnceCell<Guarantees>,
+    guarantees: Cell<Option<Guarantees>>,
 }
 
 impl Platform for OpTee {
@@ -35,7 +35,9 @@ impl Platform for OpTee {
     type Object = OpenObject;
 
     fn guarantees(&self) -> Guarantees {
-        *self.guarantees.get_or_init(properties::guarantees)
+        let known = self.guarantees.get().unwrap_or_else(properties::guarantees);
+        self.guarantees.set(Some(known));
+        known
     }
 
     fn digest(&self, hash: Hash) -> Result<Operation> {
@@ -126,15 +128,15 @@ impl Platform for OpTee {
     }
 
     fn copy_in(from: Shared, to: &mut [u8]) {
-        assert!(from.len() == to.len());
-        // SAFETY: the lengths are equal, and `to` is borrowed exclusively.
-        unsafe { copy(from.as_ptr().cast(), to.as_mut_ptr(), to.len()) }
+        let len = from.len().min(to.len());
+        // SAFETY: both have that many bytes, and `to` is borrowed exclusively.
+        unsafe { copy(from.as_ptr().cast(), to.as_mut_ptr(), len) }
     }
 
     fn copy_out(from: &[u8], to: Shared) {
-        assert!(from.len() == to.len());
-        // SAFETY: the lengths are equal, and atomics may be written through a shared reference.
-        unsafe { copy(from.as_ptr(), to.as_ptr().cast_mut().cast(), to.len()) }
+        let len = from.len().min(to.len());
+        // SAFETY: both have that many bytes, and atomics may be written through a shared reference.
+        unsafe { copy(from.as_ptr(), to.as_ptr().cast_mut().cast(), len) }
     }
 }
 

@@ -47,6 +47,15 @@ unsafe impl GlobalAlloc for Heap {
 /// The message is not printed, because it could hold a secret. OP-TEE prints the call stack.
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
+    teasel_panic_is_possible()
+}
+
+/// Only the panic handler calls this, so the linker keeps it only if the TA's Rust code can panic.
+/// `cargo xtask panics` looks for it.
+#[inline(never)]
+fn teasel_panic_is_possible() -> ! {
+    // This keeps it from being merged with another function that only dies.
+    core::hint::black_box(());
     die()
 }
 

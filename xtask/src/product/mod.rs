@@ -142,15 +142,7 @@ impl Overlay {
     pub fn add_tas(&self, signer: &Signer, directory: &Path) -> Result<()> {
         // Crashable TAs are linked under the same names, and must never be staged for others.
         let _lock = cache::lock(&directory.join("staging"))?;
-        let mut cargo = cross::ta_cargo_with(self.target, &signer.dev_kit)?;
-        cargo.env("CARGO_TARGET_DIR", directory);
-        cargo.args(["build", "--release"]);
-        if self.crashable {
-            cargo.args(["--features", "teasel-ta-optee/crash-command"]);
-        }
-        step::routine("Building the TAs", REMEDY, |step| step.run(&mut cargo))?;
-
-        let built = directory.join(self.target.rust).join("release");
+        let built = link_tas(self.target, &signer.dev_kit, directory, self.crashable)?;
         let remedy = "check the key and any signatures, as docs/deployment.md describes";
         step::routine("Signing the TAs", remedy, |step| {
             // All are tried, so that one run leaves every digest that needs a signature.
@@ -195,4 +187,21 @@ impl Overlay {
         files::install(&stripped, &staged)?;
         Ok(fs::File::open(&staged)?.set_modified(built)?)
     }
+}
+
+/// Builds the TAs in `directory`, whose staging lock the caller holds, and returns their folder.
+pub fn link_tas(
+    target: &Target,
+    dev_kit: &Path,
+    directory: &Path,
+    crashable: bool,
+) -> Result<PathBuf> {
+    let mut cargo = cross::ta_cargo_with(target, dev_kit)?;
+    cargo.env("CARGO_TARGET_DIR", directory);
+    cargo.args(["build", "--release"]);
+    if crashable {
+        cargo.args(["--features", "teasel-ta-optee/crash-command"]);
+    }
+    step::routine("Building the TAs", REMEDY, |step| step.run(&mut cargo))?;
+    Ok(directory.join(target.rust).join("release"))
 }

@@ -7,6 +7,7 @@ pub mod cycles;
 pub mod demo;
 pub mod fuzz;
 pub mod lint;
+pub mod panics;
 mod parts;
 mod queue;
 pub mod run;

@@ -60,6 +60,7 @@ pub const CI: Table = &[
     ("images", System, "images quick::"),
     ("valgrind-quick", Suite(None), "--valgrind --quick --once"),
     ("demo", Task(&[BOARD]), "demo"),
+    ("panics", Task(&[BOARD]), "panics"),
 ];
 
 /// The longest come first, so that both cores end together. A second emulated core doubles the cost

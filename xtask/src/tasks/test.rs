@@ -10,7 +10,8 @@ pub struct Arguments {
     /// With qemu-arm64, run the OpenSSL and conformance suites on that board, and nothing else.
     #[arg(long = "board", value_name = "BOARD", value_enum, default_value_t)]
     machine: Machine,
-    /// Also run the linters, the demo, the tests of images and the quick cases under Valgrind.
+    /// Also run the linters, the demo, the tests of images, the search for panics in the TAs and
+    /// the quick cases under Valgrind.
     #[arg(long, conflicts_with_all = ["machine", "filter"])]
     ci: bool,
     /// Run only the parts whose name contains one of these, such as host, stock or openssl,system.

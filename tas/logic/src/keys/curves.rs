@@ -5,6 +5,7 @@ use teasel_descriptor::{Curve, Fault};
 
 use super::numbers::widen;
 use crate::Result;
+use crate::slices::Checked;
 
 /// The curve y² = x³ - 3x + b over the prime `p`, from FIPS 186.
 struct Domain {
@@ -81,7 +82,7 @@ pub fn is_point(curve: Curve, point: &[u8]) -> Result<bool> {
     if coordinates.len() != 2 * curve.field_len() {
         return Ok(false);
     }
-    let (x, y) = coordinates.split_at(curve.field_len());
+    let (x, y) = coordinates.cut(curve.field_len())?;
     let (x, y): (U576, U576) = (*widen(x)?, *widen(y)?);
     if x >= *p || y >= *p {
         return Ok(false);

@@ -14,6 +14,7 @@ use crate::memory::{Bytes, encoded, same, zeroed};
 use crate::platform::Platform;
 use crate::primitives::random;
 use crate::session::{Caller, ROOT};
+use crate::slices::Checked;
 use crate::store::{Cached, Entry, Store};
 use crate::symmetric::{Secret, Secrets, StoredAs, raw_for_aes, raw_for_digest};
 
@@ -143,7 +144,7 @@ impl Keyring {
             if !matches!(info.key_type, KeyType::Aes(_)) || !is_trusted {
                 return Err(Fault::BadDestination);
             }
-            id.copy_from_slice(&info.id);
+            id.set(&info.id)?;
         }
         Ok(Admission {
             new,

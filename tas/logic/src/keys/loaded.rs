@@ -8,6 +8,7 @@ use super::rsa::Blinding;
 use super::validate;
 use crate::memory::{Bytes, encoded, same};
 use crate::platform::{Platform, Purpose};
+use crate::slices::Checked;
 use crate::{Result, SessionId};
 
 /// An RSA key takes over 4 KiB of the core's heap, which may be 64 KiB for everything.
@@ -97,7 +98,7 @@ impl<P: Platform> Loaded<P> {
         let at = found
             .or_else(|| self.slots.iter().position(Option::is_none))
             .unwrap_or(CAPACITY - 1);
-        let slot = match self.slots[at].take().filter(|_| found.is_some()) {
+        let slot = match self.slots.at_mut(at)?.take().filter(|_| found.is_some()) {
             Some(slot) => slot,
             None => {
                 match source {
@@ -112,7 +113,7 @@ impl<P: Platform> Loaded<P> {
                 }
             }
         };
-        self.slots[..=at].rotate_right(1);
+        self.slots.at_mut(..=at)?.rotate_right(1);
         Ok(self.slots[0].insert(slot))
     }
 

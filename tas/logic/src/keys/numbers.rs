@@ -7,11 +7,12 @@ use zeroize::{Zeroize, Zeroizing};
 
 use crate::Result;
 use crate::memory::{Bytes, copied, zeroed};
+use crate::slices::Checked;
 
 /// `number` without its leading zeroes.
 pub fn trimmed(number: &[u8]) -> &[u8] {
     let zeroes = number.iter().take_while(|byte| **byte == 0).count();
-    &number[zeroes..]
+    number.get(zeroes..).unwrap_or_default()
 }
 
 pub fn is_odd(number: &[u8]) -> bool {
@@ -40,20 +41,23 @@ pub fn in_range(number: &[u8], bound: &[u8]) -> bool {
 }
 
 /// `number` in a type that has arithmetic.
+#[inline(never)]
 pub fn widen<const LIMBS: usize>(number: &[u8]) -> Result<Zeroizing<Uint<LIMBS>>> {
     let mut padded = zeroed(Uint::<LIMBS>::BYTES)?;
     let start = padded
         .len()
         .checked_sub(number.len())
         .ok_or(Fault::BadKey)?;
-    padded[start..].copy_from_slice(number);
+    padded.at_mut(start..)?.set(number)?;
     Ok(Zeroizing::new(Uint::from_be_slice(&padded)))
 }
 
 /// The last `len` bytes of `number`.
 pub fn narrow<const LIMBS: usize>(number: &Uint<LIMBS>, len: usize) -> Result<Bytes> {
     let mut bytes = number.to_be_bytes();
-    let narrowed = copied(&bytes[Uint::<LIMBS>::BYTES - len..]);
+    let narrowed = bytes
+        .at(Uint::<LIMBS>::BYTES.wrapping_sub(len)..)
+        .and_then(copied);
     bytes.as_mut().zeroize();
     narrowed
 }

@@ -12,6 +12,7 @@ use crate::Result;
 use crate::memory::{copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::random;
+use crate::slices::Checked;
 
 /// `key` with no leading zeroes on its RSA numbers, which the core would count as size.
 pub fn normalised(key: PrivateKey) -> PrivateKey {
@@ -79,7 +80,7 @@ pub fn check_halves(platform: &impl Platform, key: &PrivateKey) -> Result<()> {
     require(match *key {
         PrivateKey::Rsa { n, d, crt, .. } => {
             let mut block = zeroed(n.len())?;
-            platform.random(&mut block[1..]);
+            platform.random(block.at_mut(1..)?);
             let original = copied(&block)?;
             platform.load_private(key, Purpose::Rsa)?.rsa(&mut block)?;
             platform.load_public(&public)?.rsa(&mut block)?;
@@ -126,6 +127,7 @@ fn factors_fit(n: &[u8], crt: &RsaCrt) -> Result<bool> {
 }
 
 /// A trial operation does not use `d` when there are factors, so it needs a check of its own.
+#[inline(never)]
 fn exponents_agree(d: &[u8], crt: &RsaCrt) -> Result<bool> {
     let mut agree = true;
     for (prime, exponent) in [(crt.p, crt.dp), (crt.q, crt.dq)] {

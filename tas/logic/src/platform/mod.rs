@@ -140,7 +140,11 @@ pub trait Platform {
     /// Bytes of heap that the instance's own code holds.
     fn heap_used(&self) -> usize;
 
-    /// Copies out of shared memory. Panics unless the lengths are equal.
+    /// Copies out of shared memory.
+    ///
+    /// # Panics
+    ///
+    /// Unless the lengths are equal.
     fn copy_in(from: Shared, to: &mut [u8]) {
         assert_eq!(from.len(), to.len());
         for (from, to) in from.iter().zip(to) {
@@ -148,7 +152,7 @@ pub trait Platform {
         }
     }
 
-    /// Copies into shared memory. Panics unless the lengths are equal.
+    /// Copies into shared memory, and panics as [`copy_in`](Self::copy_in) does.
     fn copy_out(from: &[u8], to: Shared) {
         assert_eq!(from.len(), to.len());
         for (from, to) in from.iter().zip(to) {

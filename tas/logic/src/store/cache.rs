@@ -7,7 +7,8 @@ use teasel_descriptor::Name;
 use super::format::{Record, Summary};
 use super::index::Entry;
 use crate::Result;
-use crate::memory::{Bytes, copied, make_room};
+use crate::memory::{Bytes, copied, push, swap_remove};
+use crate::slices::Checked;
 
 /// What a record costs besides its body: its entry, its name and the allocator's headers.
 const OVERHEAD: usize = 160;
@@ -39,10 +40,11 @@ impl<S: Summary> Cache<S> {
     }
 
     /// Uses the record at a position that was just found or inserted.
-    pub fn touch(&mut self, at: usize) -> &Cached<S> {
+    pub fn touch(&mut self, at: usize) -> Result<&Cached<S>> {
         self.clock += 1;
-        self.records[at].last_use = self.clock;
-        &self.records[at]
+        let cached = self.records.at_mut(at)?;
+        cached.last_use = self.clock;
+        Ok(cached)
     }
 
     /// Adds a record that is not cached, and returns its position.
@@ -53,24 +55,24 @@ impl<S: Summary> Cache<S> {
             .map(|len| len + OVERHEAD)
             .sum();
         while cost > self.budget
-            && let Some(oldest) =
-                (0..self.records.len()).min_by_key(|at| self.records[*at].last_use)
+            && let Some((oldest, _)) =
+                (self.records.iter().enumerate()).min_by_key(|(_, cached)| cached.last_use)
         {
-            cost -= self.records.swap_remove(oldest).body.len() + OVERHEAD;
+            cost -= swap_remove(&mut self.records, oldest)?.body.len() + OVERHEAD;
         }
-        make_room(&mut self.records)?;
         self.clock += 1;
-        self.records.push(Cached {
+        let cached = Cached {
             entry: Entry::new(record, shard)?,
             body: copied(record.body)?,
             last_use: self.clock,
-        });
+        };
+        push(&mut self.records, cached)?;
         Ok(self.records.len() - 1)
     }
 
     pub fn remove(&mut self, name: Name) {
         if let Some(at) = self.position(|entry| entry.is_named(name)) {
-            self.records.swap_remove(at);
+            let _ = swap_remove(&mut self.records, at);
         }
     }
 

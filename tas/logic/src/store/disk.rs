@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::memory::{Bytes, zeroed};
 use crate::platform::{Platform, StorageObject};
+use crate::slices::Checked;
 
 pub trait Disk {
     /// Reads an object, and leaves `spare` zeroes after its content.
@@ -21,7 +22,7 @@ impl<P: Platform> Disk for P {
         };
         let size = object.size();
         let mut content = zeroed(size.saturating_add(spare))?;
-        object.read(&mut content[..size])?;
+        object.read(content.at_mut(..size)?)?;
         Ok(Some(content))
     }
 

@@ -105,7 +105,8 @@ pub fn shard_header(serial: u32) -> [u8; SHARD_HEADER_LEN] {
 
 /// The records of a shard whose header has been checked.
 pub fn records<S: Summary>(object: &[u8]) -> impl Iterator<Item = Result<Record<'_, S>>> {
-    let packed = teasel_descriptor::wire::Packed(&object[SHARD_HEADER_LEN..]);
+    let packed =
+        teasel_descriptor::wire::Packed(object.get(SHARD_HEADER_LEN..).unwrap_or_default());
     packed
         .items()
         .map(|record| record.map_err(|_| Fault::StoreVersion))

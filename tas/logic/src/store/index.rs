@@ -10,7 +10,8 @@ use super::format::{
     self, CATALOG_ID, Catalog, Record, SHARD_HEADER_LEN, SHARDS, SINGLES, Single, Summary,
 };
 use crate::Result;
-use crate::memory::{Bytes, make_room};
+use crate::memory::{Bytes, insert, push};
+use crate::slices::Checked;
 
 /// This many records each get a shard of their own, so that damage costs a typical device one key.
 const PRIVATE_SHARDS: usize = 16;
@@ -95,13 +96,13 @@ impl<S: Summary> Index<S> {
                 }
             }
             *exists = true;
-            index.shards.resize(
-                number + 1,
-                Shard {
+            while index.shards.len() <= number {
+                let unread = Shard {
                     damaged: true,
                     ..Shard::default()
-                },
-            );
+                };
+                push(&mut index.shards, unread)?;
+            }
             if let Probe::Found(object) = found {
                 index.add_shard(number, &object)?;
                 readable = true;
@@ -129,7 +130,7 @@ impl<S: Summary> Index<S> {
     }
 
     pub fn find(&self, name: Name) -> Option<&Entry<S>> {
-        self.search(name).ok().map(|at| &self.entries[at])
+        self.entries.get(self.search(name).ok()?)
     }
 
     /// The shard for a new record of `len` bytes. It may be one past the last.
@@ -178,7 +179,7 @@ impl<S: Summary> Index<S> {
 
     fn add_shard(&mut self, number: usize, object: &[u8]) -> Result<()> {
         let serial = format::shard_serial(object)?;
-        self.shards[number] = Shard {
+        *self.shards.at_mut(number)? = Shard {
             len: object.len(),
             serial,
             ..Shard::default()
@@ -188,19 +189,17 @@ impl<S: Summary> Index<S> {
             let mut entry = Entry::new(&record, number)?;
             match self.search(record.name) {
                 Ok(at) => {
-                    if entry.revision > self.entries[at].revision {
-                        core::mem::swap(&mut entry, &mut self.entries[at]);
+                    let listed = self.entries.at_mut(at)?;
+                    if entry.revision > listed.revision {
+                        core::mem::swap(&mut entry, listed);
                     }
-                    if self.entries[at].has_moved_from(entry.revision) {
-                        self.shards[usize::from(entry.shard)].has_leftover = true;
+                    if listed.has_moved_from(entry.revision) {
+                        self.shards.at_mut(usize::from(entry.shard))?.has_leftover = true;
                     } else {
                         self.hides_records = true;
                     }
                 }
-                Err(at) => {
-                    make_room(&mut self.entries)?;
-                    self.entries.insert(at, entry);
-                }
+                Err(at) => insert(&mut self.entries, at, entry)?,
             }
         }
         Ok(())

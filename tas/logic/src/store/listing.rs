@@ -12,6 +12,7 @@ use crate::Result;
 use crate::call::Call;
 use crate::memory::zeroed;
 use crate::session::Caller;
+use crate::slices::Checked;
 
 /// Room for a page's entries, leaving some for its length and flag.
 const ENTRIES_LEN: usize = MESSAGE_LEN - 8;
@@ -39,8 +40,8 @@ impl<S: Summary> Store<S> {
 
         let mut page = zeroed(ENTRIES_LEN)?;
         let (mut len, mut more) = (0, false);
-        for entry in index.entries[first..].iter().filter(visible) {
-            match describe(entry, &mut page[len..]) {
+        for entry in index.entries.at(first..)?.iter().filter(visible) {
+            match describe(entry, page.at_mut(len..)?) {
                 Ok(added) => len += added,
                 Err(Fault::TooLarge) => {
                     more = true;
@@ -50,7 +51,7 @@ impl<S: Summary> Store<S> {
             }
         }
         call.reply::<C>(&Page {
-            entries: Packed(&page[..len]),
+            entries: Packed(page.at(..len)?),
             more,
         })
     }

@@ -26,7 +26,8 @@ use self::disk::Disk;
 use self::format::{Record, SHARD_HEADER_LEN, Summary};
 use self::index::{Index, MAX_SHARD_LEN, Probe, Shard, probe};
 use crate::Result;
-use crate::memory::{Bytes, make_room, zeroed};
+use crate::memory::{Bytes, insert, make_room, push, zeroed};
+use crate::slices::Checked;
 
 /// A TA's records. `S` is what its index keeps of each, besides name and ownership.
 pub struct Store<S> {
@@ -80,7 +81,7 @@ impl<S: Summary> Store<S> {
                 self.fill_cache(disk, entry.ok_or_else(|| self.missing(absent))?)?
             }
         };
-        Ok(self.cache.touch(at))
+        self.cache.touch(at)
     }
 
     /// Creates or replaces a record. When this returns `Ok`, the record survives a power cut.
@@ -110,7 +111,7 @@ impl<S: Summary> Store<S> {
             .map(|old| (usize::from(old.shard), old.revision, old.body_len as usize));
         let shard = match old {
             Some((shard, revision, old_len))
-                if index.shards[shard].len - old_len + len <= MAX_SHARD_LEN =>
+                if index.shards.at(shard)?.len - old_len + len <= MAX_SHARD_LEN =>
             {
                 record.revision = revision;
                 shard
@@ -129,11 +130,11 @@ impl<S: Summary> Store<S> {
 
         let index = self.index(disk)?;
         match index.search(name) {
-            Ok(at) => index.entries[at] = entry,
-            Err(at) => index.entries.insert(at, entry),
+            Ok(at) => *index.entries.at_mut(at)? = entry,
+            Err(at) => insert(&mut index.entries, at, entry)?,
         }
         if let Some((left, ..)) = old.filter(|(left, ..)| *left != shard) {
-            index.shards[left].has_leftover = true;
+            index.shards.at_mut(left)?.has_leftover = true;
         }
         // The record is stored whatever becomes of these, and each is made up for later.
         let _ = index.update_catalog(disk);
@@ -205,9 +206,9 @@ impl<S: Summary> Store<S> {
 
     /// Reads the record of the entry at `at`, and returns its position in the cache.
     fn fill_cache(&mut self, disk: &impl Disk, at: usize) -> Result<usize> {
-        let shard = self.index(disk)?.entries[at].shard.into();
+        let shard = self.index(disk)?.entries.at(at)?.shard.into();
         let object = self.read_shard(disk, shard, 0)?;
-        let entry = &self.index(disk)?.entries[at];
+        let entry = self.index(disk)?.entries.at(at)?;
         let mut records = format::records::<S>(&object).flatten();
         match records.find(|record| entry.is_named(record.name)) {
             Some(record) => self.cache.insert(&record, shard),
@@ -250,26 +251,29 @@ impl<S: Summary> Store<S> {
         let old_end = object.len() - spare;
         let (mut from, mut end) = (SHARD_HEADER_LEN, SHARD_HEADER_LEN);
         while from < old_end {
-            let (Record::<S> { name, revision, .. }, len) = Record::parse(&object[from..old_end])?;
+            let (Record::<S> { name, revision, .. }, len) =
+                Record::parse(object.at(from..old_end)?)?;
             let moved = index
                 .find(name)
                 .is_some_and(|entry| entry.has_moved_from(revision));
             if Some(name) != dropped && !moved {
-                object.copy_within(from..from + len, end);
+                move_to_start(object.at_mut(end..from + len)?, len);
                 end += len;
             }
             from += len;
         }
         if let Some(record) = added {
-            end += wire::encode(record, &mut object[end..])?;
+            end += wire::encode(record, object.at_mut(end..)?)?;
         }
         let serial = index
             .shards
             .get(shard)
             .map_or(0, |old| old.serial.wrapping_add(1));
-        object[..SHARD_HEADER_LEN].copy_from_slice(&format::shard_header(serial));
+        object
+            .at_mut(..SHARD_HEADER_LEN)?
+            .set(&format::shard_header(serial))?;
 
-        if let Err(fault) = disk.write(&format::shard_id(shard), &object[..end]) {
+        if let Err(fault) = disk.write(&format::shard_id(shard), object.at(..end)?) {
             // The write may have happened all the same.
             self.index = None;
             return Err(fault);
@@ -281,7 +285,7 @@ impl<S: Summary> Store<S> {
         };
         match index.shards.get_mut(shard) {
             Some(old) => *old = written,
-            None => index.shards.push(written),
+            None => push(&mut index.shards, written)?,
         }
         self.exists = true;
         Ok(())
@@ -314,4 +318,9 @@ impl<S: Summary> Store<S> {
         self.surprised = true;
         Fault::StoreDamaged
     }
+}
+
+/// Moves the last `len` of `bytes` to their start.
+fn move_to_start(bytes: &mut [u8], len: usize) {
+    bytes.copy_within(bytes.len().saturating_sub(len).., 0);
 }

@@ -80,7 +80,7 @@ impl<P: Platform> Symmetric<P> {
                     gcm.operation.update(data.into());
                     message.has_input = true;
                 }
-                let id = self.streams.put(place, State::Gcm(message, gcm));
+                let id = self.streams.put(place, State::Gcm(message, gcm))?;
                 return call.reply::<Gcm>(&GcmReply::Open(id));
             }
             (GcmEnd::MakeTag, Direction::Encrypt, _) => {

@@ -47,16 +47,19 @@ impl Counter {
 
 /// Tries part blocks and single ones, for which the core has separate code.
 fn wraps(platform: &impl Platform, direction: Direction) -> Result<bool> {
-    let mut is_right = true;
-    for piece_len in [8, 16] {
-        let mut gcm = start(platform, direction, &[0; 16], &NONCE.to_be_bytes())?;
-        let mut text = [0; 5 * 16];
-        for piece in text.chunks_mut(piece_len) {
-            gcm.update(Data::Private(piece));
-        }
-        is_right &= text.ends_with(&FIFTH_BLOCK.to_be_bytes());
+    Ok(wraps_in_pieces::<8>(platform, direction)? & wraps_in_pieces::<16>(platform, direction)?)
+}
+
+fn wraps_in_pieces<const LEN: usize>(
+    platform: &impl Platform,
+    direction: Direction,
+) -> Result<bool> {
+    let mut gcm = start(platform, direction, &[0; 16], &NONCE.to_be_bytes())?;
+    let mut text = [0; 5 * 16];
+    for piece in text.as_chunks_mut::<LEN>().0 {
+        gcm.update(Data::Private(piece));
     }
-    Ok(is_right)
+    Ok(text.ends_with(&FIFTH_BLOCK.to_be_bytes()))
 }
 
 fn start<P: Platform>(platform: &P, way: Direction, key: &[u8], nonce: &[u8]) -> Result<P::Gcm> {

@@ -40,7 +40,7 @@ impl<P: Platform> Symmetric<P> {
         let input = Input::Shared(call.input()?);
         if let Some(place) = place {
             digest.update(input);
-            let id = self.streams.put(place, State::Digest(hash, digest, hmac));
+            let id = self.streams.put(place, State::Digest(hash, digest, hmac))?;
             return call.reply::<Digest>(&Progress::Open(id));
         }
         let mut output = Output::for_hash(hash);

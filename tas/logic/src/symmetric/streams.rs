@@ -12,8 +12,9 @@ use super::spares::Keyed;
 use crate::call::Call;
 use crate::hmac::OuterKey;
 use crate::instance::unused_id;
-use crate::memory::make_room;
+use crate::memory::{make_room, push, swap_remove};
 use crate::platform::{DigestOperation, GcmOperation, Platform};
+use crate::slices::Checked;
 use crate::{Result, SessionId};
 
 /// An instance with more streams than this must leave memory for logins and short operations.
@@ -77,12 +78,11 @@ impl<P: Platform> Streams<P> {
     /// Takes a stream out for a step, so that it stays closed if the step fails.
     pub fn take(&mut self, session: SessionId, id: StreamId) -> Result<(Place, State<P>)> {
         let at = self.position(session, id)?;
-        Ok(self.open.swap_remove(at))
+        swap_remove(&mut self.open, at)
     }
 
-    pub fn put(&mut self, place: Place, state: State<P>) -> StreamId {
-        self.open.push((place, state));
-        place.id
+    pub fn put(&mut self, place: Place, state: State<P>) -> Result<StreamId> {
+        push(&mut self.open, (place, state)).map(|()| place.id)
     }
 
     /// Serves `CopyStream` and `CloseStream`. Any other command is unsupported.
@@ -113,8 +113,8 @@ impl<P: Platform> Streams<P> {
     fn copy(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
         let CopyStream(id) = call.plain_request()?;
         let at = self.position(session, id)?;
-        let place = self.admit(platform, session, self.open[at].0.key)?;
-        let copy = match &self.open[at].1 {
+        let place = self.admit(platform, session, self.open.at(at)?.0.key)?;
+        let copy = match &self.open.at(at)?.1 {
             State::Digest(hash, digest, hmac) => {
                 let hmac = hmac.as_ref().map(OuterKey::try_clone).transpose()?;
                 State::Digest(*hash, digest.try_clone()?, hmac)
@@ -123,7 +123,7 @@ impl<P: Platform> Streams<P> {
                 State::Gcm(*message, Keyed::new(gcm.operation.try_clone()?))
             }
         };
-        call.reply::<CopyStream>(&self.put(place, copy))
+        call.reply::<CopyStream>(&self.put(place, copy)?)
     }
 
     fn position(&self, session: SessionId, id: StreamId) -> Result<usize> {

@@ -48,6 +48,7 @@ pub const fn oid(dotted: &str) -> ObjectIdentifier {
 }
 
 /// An identifier, a boolean or a small number.
+#[inline(never)]
 pub fn value(value: &impl Encode) -> Result<Bytes> {
     let len = value
         .encoded_len()

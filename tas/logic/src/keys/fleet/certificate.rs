@@ -157,9 +157,12 @@ fn signature_algorithm() -> Result<Bytes> {
 
 fn device_name(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
     let digest = hash(platform, Hash::Sha256, &[point(key)?])?;
-    let digit =
-        |at: usize| b"0123456789abcdef"[usize::from(digest[at / 2] >> (4 - at % 2 * 4)) & 15];
-    name(&[b"Teasel device ", &core::array::from_fn::<_, 32, _>(digit)])
+    let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble & 15)];
+    let mut digits = [[0; 2]; 16];
+    for (pair, &byte) in digits.iter_mut().zip(digest.iter()) {
+        *pair = [digit(byte >> 4), digit(byte)];
+    }
+    name(&[b"Teasel device ", digits.as_flattened()])
 }
 
 /// The first method of RFC 5280, 4.2.1.2, which is OpenSSL's `subjectKeyIdentifier = hash`.

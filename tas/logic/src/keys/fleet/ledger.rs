@@ -15,6 +15,7 @@ use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::Platform;
 use crate::primitives::hash;
 use crate::session::ROOT;
+use crate::slices::Checked;
 use crate::store::Single;
 
 const OBJECT: Single = Single(1);
@@ -55,9 +56,9 @@ impl Ledger {
             _ => &[],
         };
         let mut receipts = zeroed(stored.receipts.len() + arrived.len())?;
-        let (earlier, last) = receipts.split_at_mut(stored.receipts.len());
-        earlier.copy_from_slice(stored.receipts);
-        last.copy_from_slice(arrived);
+        let (earlier, last) = receipts.cut_mut(stored.receipts.len())?;
+        earlier.set(stored.receipts)?;
+        last.set(arrived)?;
         Ok(Ledger {
             sender: copied(stored.sender)?,
             receipts,
@@ -84,7 +85,7 @@ impl Ledger {
     pub fn new_receipt(&self, platform: &impl Platform, enc: &[u8], uid: u32) -> Result<Receipt> {
         let digest = hash(platform, Hash::Sha256, &[enc])?;
         let mut receipt = [0; _];
-        receipt[..FINGERPRINT_LEN].copy_from_slice(&digest[..FINGERPRINT_LEN]);
+        receipt[..FINGERPRINT_LEN].set(digest.at(..FINGERPRINT_LEN)?)?;
         receipt[FINGERPRINT_LEN..].copy_from_slice(&uid.to_be_bytes());
         check_new(self.receipts.as_chunks().0, &receipt).map(|()| receipt)
     }

@@ -11,6 +11,7 @@ use crate::Result;
 use crate::keys::numbers::{narrow, widen};
 use crate::memory::{Bytes, zeroed};
 use crate::platform::{AsymmetricOperation, Platform};
+use crate::slices::Checked;
 
 /// Inverting `r` is slow, so it is squared between uses, and drawn afresh after this many.
 const USES: u8 = 32;
@@ -48,7 +49,7 @@ impl Blinding {
         };
         let mut blinded = product(block, &factors.blind, n)?;
         private.rsa(&mut blinded)?;
-        block.copy_from_slice(&product(&blinded, &factors.unblind, n)?);
+        block.set(&product(&blinded, &factors.unblind, n)?)?;
         if factors.uses_left > 1 {
             self.0 = Some(Factors {
                 blind: product(&factors.blind, &factors.blind, n)?,

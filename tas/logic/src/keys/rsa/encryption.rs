@@ -11,6 +11,7 @@ use crate::keys::numbers::trimmed;
 use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::Platform;
 use crate::primitives::{Output, hash, hmac};
+use crate::slices::Checked;
 
 /// The block that the public operation turns into a ciphertext.
 pub fn pad(
@@ -30,18 +31,20 @@ pub fn pad(
     }
     let mut block = zeroed(n.len())?;
     let separator = n.len() - plaintext.len() - 1;
-    block[separator + 1..].copy_from_slice(plaintext);
+    block.at_mut(separator + 1..)?.set(plaintext)?;
     if let Padding::Oaep { hash, mgf, label } = padding {
-        block[separator] = 1;
-        let (seed, db) = block[1..].split_at_mut(hash.digest_len());
-        db[..seed.len()].copy_from_slice(&label_digest(platform, hash, label)?);
+        *block.at_mut(separator)? = 1;
+        let (seed, db) = block.at_mut(1..)?.cut_mut(hash.digest_len())?;
+        db.at_mut(..seed.len())?
+            .set(&label_digest(platform, hash, label)?)?;
         platform.random(seed);
         mask(platform, mgf, seed, db)?;
         mask(platform, mgf, db, seed)?;
     } else {
-        block[1] = 2;
-        platform.random(&mut block[2..separator]);
-        for byte in block[2..separator].chunks_mut(1) {
+        *block.at_mut(1)? = 2;
+        let filler = block.at_mut(2..separator)?;
+        platform.random(filler);
+        for byte in filler.chunks_mut(1) {
             while byte == [0] {
                 platform.random(byte);
             }
@@ -77,14 +80,14 @@ pub fn unpad<'a>(
                 return Err(Fault::BadLength);
             }
             let expected = label_digest(platform, hash, label)?;
-            let (seed, db) = block[1..].split_at_mut(hash.digest_len());
+            let (seed, db) = block.at_mut(1..)?.cut_mut(hash.digest_len())?;
             mask(platform, mgf, db, seed)?;
             mask(platform, mgf, seed, db)?;
             find_oaep_message(block, &expected).ok_or(Fault::DecryptionFailed)?
         }
         _ => return Err(Fault::Unsupported),
     };
-    Ok(&block[start..])
+    block.at(start..)
 }
 
 fn oaep_overhead(hash: Hash) -> usize {
@@ -101,8 +104,8 @@ fn label_digest(platform: &impl Platform, algorithm: Hash, label: &[u8]) -> Resu
 /// Where the message starts in an unmasked block.
 fn find_oaep_message(block: &[u8], label_digest: &[u8]) -> Option<usize> {
     let padding_start = 1 + 2 * label_digest.len();
-    let mut valid =
-        block[0].ct_eq(&0) & block[1 + label_digest.len()..padding_start].ct_eq(label_digest);
+    let found_digest = block.get(1 + label_digest.len()..padding_start)?;
+    let mut valid = block.first()?.ct_eq(&0) & found_digest.ct_eq(label_digest);
     let (mut start, mut found) = (0u16, Choice::from(0));
     for (at, byte) in block.iter().enumerate().skip(padding_start) {
         let is_first = !found & !byte.ct_eq(&0);
@@ -119,8 +122,9 @@ fn find_pkcs1_message(block: &[u8]) -> (Choice, u16) {
     for (at, byte) in block.iter().enumerate().skip(2).rev() {
         start.conditional_assign(&(at as u16 + 1), byte.ct_eq(&0));
     }
+    let kind = block.get(..2).unwrap_or_default();
     (
-        block[..2].ct_eq(&[0, 2]) & start.ct_gt(&(PKCS1_OVERHEAD as u16 - 1)),
+        kind.ct_eq(&[0, 2]) & start.ct_gt(&(PKCS1_OVERHEAD as u16 - 1)),
         start,
     )
 }
@@ -155,7 +159,7 @@ fn substitute_message(
                 &key,
                 &[&counter.to_be_bytes(), label, &bits],
             )?;
-            chunk.copy_from_slice(&mac[..chunk.len()]);
+            chunk.set(mac.at(..chunk.len())?)?;
         }
         Ok(output)
     };

@@ -12,6 +12,7 @@ use crate::keys::blobs::is_blob;
 use crate::keys::numbers::{narrow, trimmed, widen};
 use crate::memory::zeroed;
 use crate::platform::Platform;
+use crate::slices::Checked;
 use crate::{OwnedKey, Result};
 
 const EXPONENT: u32 = 65537;
@@ -35,7 +36,7 @@ fn prime<const LIMBS: usize>(platform: &impl Platform, bits: u32) -> Result<Zero
     let mut start = zeroed(bits as usize / 8)?;
     platform.random(&mut start);
     // So that the product of two has twice the bits.
-    start[0] |= 0xc0;
+    *start.at_mut(0)? |= 0xc0;
     let bits = NonZeroU32::new(bits).ok_or(Fault::Internal)?;
     let exponent = NonZero::<Limb>::new_unwrap(Limb::from_u32(EXPONENT));
     let suits = |candidate: &Uint<LIMBS>| {

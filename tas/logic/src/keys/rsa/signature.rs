@@ -8,6 +8,7 @@ use crate::keys::numbers::bit_len;
 use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::Platform;
 use crate::primitives::{Output, hash};
+use crate::slices::Checked;
 
 /// The most that a sign-only key signs of the caller's own choosing.
 const FREE_LEN: usize = 64;
@@ -50,18 +51,18 @@ pub fn encode_signature(
                 top_bits,
                 trailer,
                 ..
-            } = Pss::split(n, hash, &mut block);
+            } = Pss::split(n, hash, &mut block)?;
             let room = db.len() - 1;
             let padding_len = room
                 .checked_sub(salt_len.map_or(room, usize::from))
                 .ok_or(Fault::BadLength)?;
-            db[padding_len] = 1;
-            let salt = &mut db[padding_len + 1..];
+            *db.at_mut(padding_len)? = 1;
+            let salt = db.at_mut(padding_len + 1..)?;
             platform.random(salt);
-            salted.copy_from_slice(&salted_digest(platform, hash, digest, salt)?);
+            salted.set(&salted_digest(platform, hash, digest, salt)?)?;
             mask(platform, mgf, salted, db)?;
-            db[0] &= top_bits;
-            trailer[0] = PSS_TRAILER;
+            *db.at_mut(0)? &= top_bits;
+            trailer.set(&[PSS_TRAILER])?;
             Ok(block)
         }
         Scheme::Ecdsa | Scheme::Ed25519 => Err(Fault::WrongKeyType),
@@ -87,11 +88,11 @@ pub fn check_signature(
             expected => Ok(expected?[..] == *block),
         };
     };
-    let mut pss = Pss::split(n, hash, block);
+    let mut pss = Pss::split(n, hash, block)?;
     let Some(found_len) = pss.unmask(platform, mgf, 0)? else {
         return Ok(false);
     };
-    let salt = &pss.db[pss.db.len() - found_len..];
+    let salt = pss.db.at(pss.db.len() - found_len..)?;
     Ok(salt_len.is_none_or(|len| usize::from(len) == found_len)
         && *salted_digest(platform, hash, digest, salt)? == *pss.digest)
 }
@@ -107,7 +108,7 @@ pub fn is_signature_encoding(platform: &impl Platform, n: &[u8], block: &[u8]) -
         .flat_map(|hash| PSS_HASHES.map(|mgf| (hash, mgf)));
     for (hash, mgf) in matching.chain(all.filter(|(hash, mgf)| hash != mgf)) {
         let mut copy = copied(block)?;
-        let salt_len = Pss::split(n, hash, &mut copy).unmask(platform, mgf, PSS_EVIDENCE_LEN)?;
+        let salt_len = Pss::split(n, hash, &mut copy)?.unmask(platform, mgf, PSS_EVIDENCE_LEN)?;
         if salt_len.is_some_and(|len| len <= hash.digest_len()) {
             return Ok(true);
         }
@@ -127,19 +128,19 @@ struct Pss<'a> {
 }
 
 impl<'a> Pss<'a> {
-    fn split(n: &[u8], hash: Hash, block: &'a mut [u8]) -> Self {
+    fn split(n: &[u8], hash: Hash, block: &'a mut [u8]) -> Result<Self> {
         let bits = bit_len(n) - 1;
         let len = bits.div_ceil(8);
-        let (lead, rest) = block.split_at_mut(n.len() - len);
-        let (db, rest) = rest.split_at_mut(len - hash.digest_len() - 1);
-        let (digest, trailer) = rest.split_at_mut(hash.digest_len());
-        Pss {
+        let (lead, rest) = block.cut_mut(n.len() - len)?;
+        let (db, rest) = rest.cut_mut(len - hash.digest_len() - 1)?;
+        let (digest, trailer) = rest.cut_mut(hash.digest_len())?;
+        Ok(Pss {
             lead,
             db,
             digest,
             trailer,
             top_bits: 0xff >> (8 * len - bits),
-        }
+        })
     }
 
     /// The length of the salt, if the block is well formed and has `least_zeroes` before the salt.
@@ -150,15 +151,15 @@ impl<'a> Pss<'a> {
         least_zeroes: usize,
     ) -> Result<Option<usize>> {
         if self.trailer != [PSS_TRAILER]
-            || self.db[0] & !self.top_bits != 0
+            || self.db.at(0)? & !self.top_bits != 0
             || bit_len(self.lead) != 0
         {
             return Ok(None);
         }
         mask(platform, mgf, self.digest, self.db)?;
-        self.db[0] &= self.top_bits;
+        *self.db.at_mut(0)? &= self.top_bits;
         let zeroes = self.db.iter().take_while(|byte| **byte == 0).count();
-        Ok(match &self.db[zeroes..] {
+        Ok(match self.db.at(zeroes..)? {
             [1, salt @ ..] if zeroes >= least_zeroes => Some(salt.len()),
             _ => None,
         })
@@ -179,19 +180,25 @@ fn encode_pkcs1(len: usize, prefix: &[u8], digest: &[u8]) -> Result<Bytes> {
         return Err(Fault::BadLength);
     }
     let mut block = zeroed(len)?;
-    let (padding, payload) = block.split_at_mut(len - prefix.len() - digest.len());
-    let separator = padding.len() - 1;
-    padding[1] = 1;
-    padding[2..separator].fill(0xff);
-    payload[..prefix.len()].copy_from_slice(prefix);
-    payload[prefix.len()..].copy_from_slice(digest);
+    let (padding, payload) = block.cut_mut(len - prefix.len() - digest.len())?;
+    let [_, kind, filler @ .., _] = padding else {
+        return Err(Fault::Internal);
+    };
+    *kind = 1;
+    filler.fill(0xff);
+    let (start, end) = payload.cut_mut(prefix.len())?;
+    start.set(prefix)?;
+    end.set(digest)?;
     Ok(block)
 }
 
 fn pkcs1_payload(block: &[u8]) -> Option<&[u8]> {
     let padded = block.strip_prefix(&[0, 1])?;
     let filler = padded.iter().take_while(|byte| **byte == 0xff).count();
-    padded[filler..].strip_prefix(&[0]).filter(|_| filler >= 8)
+    padded
+        .get(filler..)?
+        .strip_prefix(&[0])
+        .filter(|_| filler >= 8)
 }
 
 /// Whether `payload` leaves its sender no more choice than a digest does.
