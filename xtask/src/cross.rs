@@ -64,7 +64,7 @@ impl OpenSsl {
             .join(target.triplet))
     }
 
-    fn headers(self, target: &Target) -> Result<PathBuf> {
+    pub(crate) fn headers(self, target: &Target) -> Result<PathBuf> {
         Ok(self.root(target.debian)?.join("usr/include"))
     }
 }
@@ -106,12 +106,10 @@ pub fn linux_cargo(target: &Target) -> Result<Command> {
     host::install_compiler(target)?;
     let mut command = cargo(&checkout(""), target.rust)?;
     for (openssl, name) in [(OpenSsl::V1_1, "1_1"), (OpenSsl::V3, "3")] {
-        let headers = openssl.headers(target)?;
         command.env(
             format!("TEASEL_LIBCRYPTO_{name}_DIR"),
             openssl.libraries(target)?,
         );
-        command.env(format!("TEASEL_OPENSSL_{name}_INCLUDE"), headers);
     }
     let for_openssl_sys = target.variable() + "_OPENSSL";
     command.env(

@@ -40,6 +40,12 @@ enum Task {
     Lint,
     /// Check that the linked TAs can panic only where tas/panics.txt says.
     Panics,
+    /// Generate the front ends' declarations of OpenSSL again.
+    Bindings {
+        /// Write nothing, and fail if they are stale.
+        #[arg(long)]
+        check: bool,
+    },
     /// Run the tests that are too long for `test`.
     Soak(tasks::soak::Arguments),
     /// The part of `soak` that watches the memory of both worlds.
@@ -125,6 +131,7 @@ fn perform(task: Task) -> Result<u8> {
         Task::Fuzz(arguments) => tasks::fuzz::fuzz(&arguments).map(status),
         Task::Lint => tasks::lint::lint().map(status),
         Task::Panics => tasks::panics::panics().map(status),
+        Task::Bindings { check } => tasks::bindings::bindings(check).map(|()| 0),
         Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
         Task::SoakMemory => tasks::soak::memory().map(status),
         Task::BuildHost => tasks::builds::host_tests().map(|()| 0),

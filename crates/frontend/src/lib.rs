@@ -9,6 +9,7 @@
 
 pub mod configuration;
 pub mod key_file;
+pub mod pss;
 pub mod reason;
 pub mod settings;
 

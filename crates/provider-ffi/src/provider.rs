@@ -7,29 +7,25 @@ use std::sync::{LazyLock, OnceLock};
 
 use teasel_frontend::{configuration, counter, counter_names, misspellings, settings};
 
-use crate::error::{Result, invalid};
-use crate::ffi::entry::{Handle, Opaque, entry};
 use crate::ffi::sys::{self, OSSL_PARAM_UNSIGNED_INTEGER, OSSL_PARAM_UTF8_PTR};
 use crate::ffi::{
-    Algorithms, Callback, Descriptions, Functions, Host, Params, Query, builtin, evp, names,
+    Callback, Descriptions, Host, Offers, Params, Query, Result, builtin, dispatch, evp, invalid,
+    names,
 };
 use crate::{keys, symmetric};
 
 /// The provider in one library context.
 pub struct Provider {
     /// That context's OpenSSL.
-    pub host: Host,
-    offers: Vec<(c_int, &'static Algorithms)>,
+    host: Host,
+    offers: &'static Offers,
     /// A bit for each operation whose other providers are known to rank before us.
     ranked: AtomicU32,
 }
 
-impl Handle for Provider {}
-
 /// Reads the settings. Neither a bad one nor a missing TEE fails here: programs carry on when a
 /// provider does not load, and would then do the TEE's work in software.
-pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
-    static FUNCTIONS: LazyLock<Functions> = LazyLock::new(functions);
+pub fn start(host: Host) -> Result<(Provider, dispatch::Provider<Provider>)> {
     let known = settings::ALL.map(|setting| setting.name.to_owned());
     for name in known.into_iter().chain(unknown_keys(host)?) {
         if let Some(value) = host.configured(&name)? {
@@ -43,7 +39,16 @@ pub fn start(host: Host) -> Result<(Provider, &'static Functions)> {
         offers: offers()?,
         ranked: AtomicU32::new(0),
     };
-    Ok((provider, &FUNCTIONS))
+    let table = dispatch::Provider::<Provider>::new()
+        .provider_teardown(|_| {
+            settings::close_sessions();
+            Ok(())
+        })
+        .provider_gettable_params(|| Ok(DESCRIPTIONS.params()))
+        .provider_get_params(describe)
+        .provider_query_operation(Provider::offer)
+        .provider_get_capabilities(capabilities);
+    Ok((provider, table))
 }
 
 /// Keys that our section may have by mistake. OpenSSL tells of a key only when asked for it by name,
@@ -59,56 +64,28 @@ fn unknown_keys(host: Host) -> Result<Vec<CString>> {
     Ok(unknown.flat_map(CString::new).collect())
 }
 
-fn functions() -> Functions {
-    Functions::new(&[&[
-        entry!(provider_teardown, |_owned: Option<Box<Provider>>| {
-            settings::close_sessions();
-            Ok(())
-        }),
-        entry!(provider_gettable_params, |_: Opaque| Ok(
-            DESCRIPTIONS.params()
-        )),
-        entry!(provider_get_params, |_: Opaque, query: Query| describe(
-            query
-        )),
-        entry!(
-            provider_query_operation,
-            |provider: &Provider, operation: c_int, transient: &mut c_int| {
-                Ok(provider.offer(operation, transient))
-            }
-        ),
-        entry!(
-            provider_get_capabilities,
-            |_: Opaque, name: Option<&CStr>, callback: Callback| { capabilities(name, callback) }
-        ),
-    ]])
-}
-
 /// The tables are made for the classes that are offloaded when the provider is first loaded.
-fn offers() -> Result<Vec<(c_int, &'static Algorithms)>> {
-    static OFFERS: OnceLock<Vec<(c_int, Algorithms)>> = OnceLock::new();
-    if OFFERS.get().is_none() {
-        let mut offers = keys::offers()?;
-        offers.extend(symmetric::offers()?);
-        OFFERS.get_or_init(|| offers);
+fn offers() -> Result<&'static Offers> {
+    static OFFERS: OnceLock<Offers> = OnceLock::new();
+    if let Some(offers) = OFFERS.get() {
+        return Ok(offers);
     }
-    let offers = OFFERS.get().into_iter().flatten();
-    Ok(offers
-        .map(|(operation, table)| (*operation, table))
-        .collect())
+    let mut offers = Offers::default();
+    keys::offer(&mut offers)?;
+    symmetric::offer(&mut offers)?;
+    Ok(OFFERS.get_or_init(|| offers))
 }
 
 impl Provider {
     /// Among equal matches for a query, OpenSSL takes the algorithm that it heard of first. So
     /// before it hears of ours, it is made to ask every provider, and in that round we keep quiet.
     /// Only a property query then chooses us, wherever we stand in the list of providers.
-    fn offer(&self, operation: c_int, transient: &mut c_int) -> Option<&'static Algorithms> {
+    fn offer(&self, operation: c_int, transient: &mut c_int) -> Option<&'static Offers> {
         thread_local!(static QUIET: Cell<bool> = const { Cell::new(false) });
         *transient = QUIET.get().into();
-        if QUIET.get() {
+        if QUIET.get() || !self.offers.has(operation) {
             return None;
         }
-        let (_, algorithms) = self.offers.iter().find(|(own, _)| *own == operation)?;
         let bit = 1 << operation;
         if self.ranked.load(Ordering::Acquire) & bit == 0 {
             QUIET.set(true);
@@ -116,7 +93,7 @@ impl Provider {
             QUIET.set(false);
             self.ranked.fetch_or(bit, Ordering::Release);
         }
-        Some(algorithms)
+        Some(self.offers)
     }
 }
 

@@ -5,7 +5,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cross::{self, OpenSsl};
-use crate::{Machine, Options, Target, board, checkout, host, step};
+use crate::{Machine, Options, board, checkout, host, step};
 
 /// Cargo for the workstation's programs and tests.
 ///
@@ -43,10 +43,6 @@ pub fn board(machine: Machine) -> Result<()> {
 
 /// Tells the tests of the front ends' declarations what to compare them with.
 pub fn name_headers(tests: &mut Command) -> Result<()> {
-    let cc = cross::cc(&Target::ARMHF, OpenSsl::V3)?;
-    let words = [cc.get_program()].into_iter().chain(cc.get_args());
-    let line = words.collect::<Vec<_>>().join("\n".as_ref());
-    tests.env("TEASEL_CROSS_CC", line);
     tests.env("TEASEL_HOST_OPENSSL_1_1", OpenSsl::V1_1.host_root()?);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The verbs of `cargo xtask`.
 
 pub mod bench;
+pub mod bindings;
 pub mod builds;
 pub mod cross_test;
 pub mod cycles;

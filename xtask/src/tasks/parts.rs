@@ -83,6 +83,7 @@ pub const IMX7: Table = &[
     ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("tas", Cargo("tas"), "--package teasel-ta-logic"),
     ("declarations", Host, "--test declarations"),
+    ("bindings", Task(&[]), "bindings --check"),
 ];
 
 /// A part that takes over 20 minutes at its default size should be split.

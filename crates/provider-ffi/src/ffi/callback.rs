@@ -1,29 +1,50 @@
 //! `OSSL_CALLBACK`, in both directions.
 
+use std::any::Any;
 use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::ptr;
 
-use super::buffer::input;
-use super::entry::{Handle, guard};
-use super::sys::{self, Param, Raw, RawCallback};
-use super::{ParamList, Params, names};
-use crate::error::{Error, Result, check, invalid};
+use super::error::{Error, Result, check, invalid};
+use super::guard::guard;
+use super::names;
+use super::params::{ParamList, Params};
+use super::sys::{self, OSSL_CALLBACK, OSSL_PARAM, OSSL_PASSPHRASE_CALLBACK, Raw};
 
 /// A function that takes parameters.
 #[derive(Clone, Copy)]
 pub struct Callback<'a> {
-    pub(super) function: RawCallback,
+    pub(super) function: OSSL_CALLBACK,
     pub(super) argument: Raw,
     caller: PhantomData<&'a ()>,
 }
 
+/// The program's way to ask for a passphrase, which we only pass on.
+pub struct Passphrase<'a> {
+    pub(super) function: OSSL_PASSPHRASE_CALLBACK,
+    pub(super) argument: Raw,
+    caller: PhantomData<&'a ()>,
+}
+
+/// The key that a reference points at, until key management takes it.
+type Offer = Option<Box<dyn Any>>;
+
 type Receiver<'a> = &'a mut dyn FnMut(Params<'_>) -> Result<()>;
 
 impl Callback<'_> {
+    /// # Safety
+    /// `function` may be called with `argument` while the result lives.
+    pub(super) unsafe fn new(function: OSSL_CALLBACK, argument: Raw) -> Self {
+        Callback {
+            function,
+            argument,
+            caller: PhantomData,
+        }
+    }
+
     /// Lets `source` call `receiver`.
     pub fn serve<T>(mut receiver: Receiver<'_>, source: impl FnOnce(Callback<'_>) -> T) -> T {
-        unsafe extern "C" fn receive(params: *const Param, receiver: Raw) -> c_int {
+        unsafe extern "C" fn receive(params: *const OSSL_PARAM, receiver: Raw) -> c_int {
             // SAFETY: the argument is the one below, and the list lasts for the call.
             let (receiver, params) =
                 unsafe { (&mut *receiver.cast::<Receiver>(), Params::new(params)) };
@@ -60,8 +81,8 @@ impl Callback<'_> {
     }
 
     /// Offers a key to OpenSSL, which hands it to our key management of the name `key_type`.
-    pub fn offer<T: Handle>(self, key_type: &CStr, key: T) -> Result<()> {
-        let mut place = Some(key);
+    pub fn offer(self, key_type: &CStr, key: impl Any) -> Result<()> {
+        let mut place: Offer = Some(Box::new(key));
         let reference = (&raw mut place).expose_provenance().to_ne_bytes();
         let object = ParamList::new()
             .integer(names::OBJECT_TYPE, &sys::OSSL_OBJECT_PKEY)
@@ -71,26 +92,26 @@ impl Callback<'_> {
     }
 }
 
-/// # Safety
-/// `function` may be called with `argument` during `'a`.
-pub unsafe fn callback<'a>(function: RawCallback, argument: Raw) -> Result<Callback<'a>> {
-    Ok(Callback {
-        function,
-        argument,
-        caller: PhantomData,
-    })
+impl Passphrase<'_> {
+    /// # Safety
+    /// As for [`Callback::new`].
+    pub(super) unsafe fn new(function: OSSL_PASSPHRASE_CALLBACK, argument: Raw) -> Self {
+        Passphrase {
+            function,
+            argument,
+            caller: PhantomData,
+        }
+    }
 }
 
 /// Takes the key on offer.
 ///
 /// # Safety
-/// The bytes are the reference of a running [`Callback::offer`] of a `T`.
-pub unsafe fn offered<T: Handle>(data: *const u8, len: usize) -> Result<T> {
-    // SAFETY: the caller's promise.
-    let reference = unsafe { input(data, len) }?.try_into();
-    let place = reference.map(usize::from_ne_bytes).unwrap_or(0);
+/// `reference` is that of a running [`Callback::offer`].
+pub(super) unsafe fn take_offered(reference: &[u8]) -> Result<Box<dyn Any>> {
+    let place = reference.try_into().map_or(0, usize::from_ne_bytes);
     // SAFETY: `offer` does not touch the place until OpenSSL returns.
-    let place = unsafe { ptr::with_exposed_provenance_mut::<Option<T>>(place).as_mut() };
+    let place = unsafe { ptr::with_exposed_provenance_mut::<Offer>(place).as_mut() };
     let key = place.and_then(Option::take);
     key.ok_or_else(|| invalid("the reference is not to a key on offer"))
 }

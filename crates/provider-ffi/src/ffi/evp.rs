@@ -1,52 +1,54 @@
 //! The few ordinary libcrypto calls that the provider makes.
 
-use std::ffi::{CStr, CString, OsStr, c_int, c_long, c_void};
+use std::ffi::{CStr, CString, OsStr, c_int, c_long};
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::ptr::{self, NonNull};
 
 use gp_transport::Hash;
+use teasel_boundary::{Owned, bytes};
 use zeroize::Zeroizing;
 
-use super::buffer::input;
+use super::buffer::Output;
+use super::callback::Callback;
+use super::error::{Error, Result, check, own};
+use super::library::Library;
+use super::params::Params;
 use super::queue::quietly;
-use super::sys::{self, Raw};
-use super::{Callback, Output, Params, builtin};
-use crate::error::{Error, Result, check};
+use super::sys::{self, EVP_MD, EVP_MD_CTX, EVP_PKEY};
 
-/// An `OSSL_LIB_CTX`.
-#[derive(Clone, Copy)]
-pub struct Library(pub(super) Raw);
+/// Bytes in the longest digest.
+pub const MAX_DIGEST_LEN: usize = sys::EVP_MAX_MD_SIZE as usize;
 
 /// A digest algorithm, of any provider.
-pub struct DigestType(Owned);
+pub struct DigestType(Owned<EVP_MD>);
 
 /// A running digest, of any provider.
-pub struct Hasher(Owned);
+pub struct Hasher(Owned<EVP_MD_CTX>);
 
 /// A private key as the default provider decodes it.
-pub struct DecodedKey(Owned);
-
-struct Owned(NonNull<c_void>, unsafe extern "C" fn(Raw));
+pub struct DecodedKey(Owned<EVP_PKEY>);
 
 impl DigestType {
     /// The digest of this name that `query` chooses in `library`.
     pub fn fetch(library: Library, name: &CStr, query: Option<&CStr>) -> Result<DigestType> {
         let query = query.map_or(ptr::null(), CStr::as_ptr);
         // SAFETY: the context and the strings are live.
-        let algorithm = unsafe { sys::EVP_MD_fetch(library.0, name.as_ptr(), query) };
-        Owned::new(algorithm, sys::EVP_MD_free).map(DigestType)
+        unsafe {
+            let algorithm = sys::EVP_MD_fetch(library.0, name.as_ptr(), query);
+            own(algorithm, sys::EVP_MD_free).map(DigestType)
+        }
     }
 
     /// The default provider's digest of this name.
     pub fn named(name: &CStr) -> Result<DigestType> {
-        DigestType::fetch(builtin::library()?, name, None)
+        DigestType::fetch(Library::own()?, name, None)
     }
 
     /// Whether `name` is one of its names.
     pub fn is(&self, name: &CStr) -> bool {
         // SAFETY: both are live.
-        unsafe { sys::EVP_MD_is_a(self.0.raw(), name.as_ptr()) == 1 }
+        unsafe { sys::EVP_MD_is_a(self.0.get(), name.as_ptr()) == 1 }
     }
 
     /// The same algorithm in the TEE, if it is there.
@@ -66,15 +68,15 @@ impl DigestType {
     /// Bytes in a digest.
     pub fn digest_len(&self) -> usize {
         // SAFETY: the algorithm is live.
-        usize::try_from(unsafe { sys::EVP_MD_get_size(self.0.raw()) }).unwrap_or(0)
+        usize::try_from(unsafe { sys::EVP_MD_get_size(self.0.get()) }).unwrap_or(0)
     }
 
     /// The content of its object identifier; empty if it has none.
     pub fn identifier(&self) -> Result<&[u8]> {
         // SAFETY: objects found by number are static, and both accessors take null.
         unsafe {
-            let object = sys::OBJ_nid2obj(sys::EVP_MD_get_type(self.0.raw()));
-            input(sys::OBJ_get0_data(object), sys::OBJ_length(object))
+            let object = sys::OBJ_nid2obj(sys::EVP_MD_get_type(self.0.get()));
+            Ok(bytes(sys::OBJ_get0_data(object), sys::OBJ_length(object))?)
         }
     }
 }
@@ -84,21 +86,21 @@ impl Hasher {
     pub fn new(algorithm: &DigestType) -> Result<Hasher> {
         let hasher = Hasher::empty()?;
         // SAFETY: both are live, and the context takes its own reference to the algorithm.
-        check(unsafe { sys::EVP_DigestInit_ex2(hasher.0.raw(), algorithm.0.raw(), ptr::null()) })?;
+        check(unsafe { sys::EVP_DigestInit_ex2(hasher.0.get(), algorithm.0.get(), ptr::null()) })?;
         Ok(hasher)
     }
 
     /// Feeds input.
     pub fn update(&mut self, data: &[u8]) -> Result<()> {
         // SAFETY: both are live.
-        check(unsafe { sys::EVP_DigestUpdate(self.0.raw(), data.as_ptr(), data.len()) })
+        check(unsafe { sys::EVP_DigestUpdate(self.0.get(), data.as_ptr().cast(), data.len()) })
     }
 
     /// The digest.
     pub fn finish(self) -> Result<Vec<u8>> {
-        let (mut digest, mut len) = (vec![0; sys::EVP_MAX_MD_SIZE], 0);
+        let (mut digest, mut len) = (vec![0; MAX_DIGEST_LEN], 0);
         // SAFETY: there is room for the longest digest.
-        check(unsafe { sys::EVP_DigestFinal_ex(self.0.raw(), digest.as_mut_ptr(), &mut len) })?;
+        check(unsafe { sys::EVP_DigestFinal_ex(self.0.get(), digest.as_mut_ptr(), &mut len) })?;
         digest.truncate(len as usize);
         Ok(digest)
     }
@@ -107,52 +109,41 @@ impl Hasher {
     pub fn try_clone(&self) -> Result<Hasher> {
         let copy = Hasher::empty()?;
         // SAFETY: both are live.
-        check(unsafe { sys::EVP_MD_CTX_copy_ex(copy.0.raw(), self.0.raw()) })?;
+        check(unsafe { sys::EVP_MD_CTX_copy_ex(copy.0.get(), self.0.get()) })?;
         Ok(copy)
     }
 
     fn empty() -> Result<Hasher> {
         // SAFETY: no precondition.
-        Owned::new(unsafe { sys::EVP_MD_CTX_new() }, sys::EVP_MD_CTX_free).map(Hasher)
+        unsafe { own(sys::EVP_MD_CTX_new(), sys::EVP_MD_CTX_free) }.map(Hasher)
     }
 }
 
 impl DecodedKey {
     /// Reads any unencrypted private key that OpenSSL would. Anything else gives `None`.
     pub fn from_der(der: &[u8]) -> Result<Option<DecodedKey>> {
-        let (library, len) = (
-            builtin::library()?,
-            c_long::try_from(der.len()).unwrap_or(0),
-        );
-        // SAFETY: no more than the slice is read.
-        let key = quietly(|| unsafe {
-            sys::d2i_AutoPrivateKey_ex(
-                ptr::null_mut(),
-                &mut der.as_ptr(),
-                len,
-                library.0,
-                ptr::null(),
-            )
-        });
-        Ok(Owned::new(key, sys::EVP_PKEY_free).ok().map(DecodedKey))
+        let (library, len) = (Library::own()?.0, c_long::try_from(der.len()).unwrap_or(0));
+        let (reuse, query) = (ptr::null_mut(), ptr::null());
+        // SAFETY: no more than the slice is read, and the key is new.
+        Ok(quietly(|| unsafe {
+            let key = sys::d2i_AutoPrivateKey_ex(reuse, &mut der.as_ptr(), len, library, query);
+            Owned::new(key, sys::EVP_PKEY_free).map(DecodedKey)
+        }))
     }
 
     /// Whether `name` is a name of its type.
     pub fn is(&self, name: &CStr) -> bool {
         // SAFETY: both are live.
-        unsafe { sys::EVP_PKEY_is_a(self.0.raw(), name.as_ptr()) == 1 }
+        unsafe { sys::EVP_PKEY_is_a(self.0.get(), name.as_ptr()) == 1 }
     }
 
     /// Passes all its parts to `callback`.
     pub fn export(&self, callback: Callback<'_>) -> Result<()> {
-        let (
-            all,
-            Callback {
-                function, argument, ..
-            },
-        ) = (sys::OSSL_KEYMGMT_SELECT_ALL, callback);
+        let all = sys::OSSL_KEYMGMT_SELECT_ALL;
         // SAFETY: the key and the callback are live.
-        check(unsafe { sys::EVP_PKEY_export(self.0.raw(), all, function, argument) })
+        check(unsafe {
+            sys::EVP_PKEY_export(self.0.get(), all, callback.function, callback.argument)
+        })
     }
 }
 
@@ -175,14 +166,14 @@ pub fn default_configuration() -> Result<PathBuf> {
 
 /// Fills `output` from the default provider's key derivation function of this name.
 pub fn derive_key(name: &CStr, params: Params<'_>, output: &mut [u8]) -> Result<()> {
-    let library = builtin::library()?;
+    let library = Library::own()?;
     // SAFETY: each object is checked before use, and the output has that length.
     unsafe {
         let algorithm = sys::EVP_KDF_fetch(library.0, name.as_ptr(), ptr::null());
-        let algorithm = Owned::new(algorithm, sys::EVP_KDF_free)?;
-        let context = Owned::new(sys::EVP_KDF_CTX_new(algorithm.raw()), sys::EVP_KDF_CTX_free)?;
+        let algorithm = own(algorithm, sys::EVP_KDF_free)?;
+        let context = own(sys::EVP_KDF_CTX_new(algorithm.get()), sys::EVP_KDF_CTX_free)?;
         check(sys::EVP_KDF_derive(
-            context.raw(),
+            context.get(),
             output.as_mut_ptr(),
             output.len(),
             params.as_ptr(),
@@ -192,7 +183,7 @@ pub fn derive_key(name: &CStr, params: Params<'_>, output: &mut [u8]) -> Result<
 
 /// Fills `output` from the default provider's generator, at no cost in TEE calls.
 pub fn local_random(output: &mut [u8]) -> Result<()> {
-    let library = builtin::library()?;
+    let library = Library::own()?;
     // SAFETY: the output has that length.
     check(unsafe { sys::RAND_priv_bytes_ex(library.0, output.as_mut_ptr(), output.len(), 0) })
 }
@@ -216,17 +207,17 @@ pub fn read_pem(text: &[u8]) -> Option<(CString, Zeroizing<Vec<u8>>)> {
     let (mut data, mut len) = (ptr::null_mut(), 0);
     // SAFETY: the stream does not outlive the text. Success gives three allocations of ours.
     quietly(|| unsafe {
-        let bio = sys::BIO_new_mem_buf(text.as_ptr(), c_int::try_from(text.len()).ok()?);
-        let bio = Owned::new(bio, sys::BIO_vfree).ok()?;
+        let bio = sys::BIO_new_mem_buf(text.as_ptr().cast(), c_int::try_from(text.len()).ok()?);
+        let bio = Owned::new(bio, sys::BIO_vfree)?;
         check(sys::PEM_read_bio(
-            bio.raw(),
+            bio.get(),
             &mut label,
             &mut headers,
             &mut data,
             &mut len,
         ))
         .ok()?;
-        let content = input(data, len as usize).map(|data| Zeroizing::new(data.to_vec()));
+        let content = bytes(data, len as usize).map(|data| Zeroizing::new(data.to_vec()));
         let block = content
             .ok()
             .map(|content| (CStr::from_ptr(label).to_owned(), content));
@@ -236,21 +227,4 @@ pub fn read_pem(text: &[u8]) -> Option<(CString, Zeroizing<Vec<u8>>)> {
         }
         block
     })
-}
-
-impl Owned {
-    fn new(pointer: Raw, free: unsafe extern "C" fn(Raw)) -> Result<Owned> {
-        Ok(Owned(NonNull::new(pointer).ok_or(Error::Reported)?, free))
-    }
-
-    fn raw(&self) -> Raw {
-        self.0.as_ptr()
-    }
-}
-
-impl Drop for Owned {
-    fn drop(&mut self) {
-        // SAFETY: we own the object, and this is its destructor.
-        unsafe { self.1(self.raw()) }
-    }
 }

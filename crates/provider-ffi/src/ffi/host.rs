@@ -5,21 +5,26 @@ use std::marker::PhantomData;
 use std::ptr;
 use std::sync::OnceLock;
 
-use super::evp::Library;
+use super::error::{Error, Result, check, invalid};
+use super::library::Library;
+use super::params::{END, param};
+use super::queue::quietly;
 use super::slot::{self, Slot};
-use super::sys::{self, Dispatch, Param, Raw};
-use crate::error::{Error, Result, check, invalid};
+use super::sys::{self, OSSL_CORE_BIO, OSSL_CORE_HANDLE, OSSL_DISPATCH, OSSL_LIB_CTX, Raw};
 
 /// The library context that loaded the provider. OpenSSL keeps it for as long as any of our objects.
 #[derive(Clone, Copy)]
 pub struct Host {
-    handle: Raw,
+    handle: *const OSSL_CORE_HANDLE,
     library: Library,
     core: &'static Core,
 }
 
+// SAFETY: OpenSSL's handles and library contexts may be shared between threads.
+unsafe impl Sync for Host {}
+
 /// A stream that OpenSSL lends for one call.
-pub struct Bio<'a>(Raw, PhantomData<&'a mut ()>);
+pub struct Bio<'a>(*mut OSSL_CORE_BIO, PhantomData<&'a mut ()>);
 
 struct Core {
     get_params: <slot::core_get_params as Slot>::Function,
@@ -35,10 +40,13 @@ static CORE: OnceLock<Option<Core>> = OnceLock::new();
 impl Host {
     /// # Safety
     /// Both arguments are those of `OSSL_provider_init`.
-    pub(super) unsafe fn new(handle: Raw, table: *const Dispatch) -> Result<Host> {
+    pub(super) unsafe fn new(
+        handle: *const OSSL_CORE_HANDLE,
+        table: *const OSSL_DISPATCH,
+    ) -> Result<Host> {
         // SAFETY: it is the core's table.
-        let theirs = unsafe { Dispatch::find::<slot::CRYPTO_secure_allocated>(table) };
-        let ours: unsafe extern "C" fn(Raw) -> c_int = sys::CRYPTO_secure_allocated;
+        let theirs = unsafe { slot::find::<slot::CRYPTO_secure_allocated>(table) };
+        let ours: <slot::CRYPTO_secure_allocated as Slot>::Function = sys::CRYPTO_secure_allocated;
         if !theirs.is_some_and(|theirs| ptr::fn_addr_eq(theirs, ours)) {
             return Err(invalid(
                 "the program has its own copy of OpenSSL, not libcrypto.so.3",
@@ -47,16 +55,16 @@ impl Host {
         // SAFETY: it is the core's table.
         CORE.get_or_init(|| unsafe {
             Some(Core {
-                get_params: Dispatch::find::<slot::core_get_params>(table)?,
-                get_library: Dispatch::find::<slot::core_get_libctx>(table)?,
-                read: Dispatch::find::<slot::BIO_read_ex>(table)?,
-                read_line: Dispatch::find::<slot::BIO_gets>(table)?,
-                write: Dispatch::find::<slot::BIO_write_ex>(table)?,
+                get_params: slot::find::<slot::core_get_params>(table)?,
+                get_library: slot::find::<slot::core_get_libctx>(table)?,
+                read: slot::find::<slot::BIO_read_ex>(table)?,
+                read_line: slot::find::<slot::BIO_gets>(table)?,
+                write: slot::find::<slot::BIO_write_ex>(table)?,
             })
         });
         let core = core()?;
         // SAFETY: within one libcrypto, the core's context is an OSSL_LIB_CTX.
-        let library = Library(unsafe { (core.get_library)(handle) });
+        let library = Library(unsafe { (core.get_library)(handle) }.cast());
         Ok(Host {
             handle,
             library,
@@ -73,8 +81,8 @@ impl Host {
     pub fn configured(self, name: &CStr) -> Result<Option<String>> {
         let mut value: *const c_char = ptr::null();
         let mut query = [
-            Param::new(name, sys::OSSL_PARAM_UTF8_PTR, (&raw mut value).cast(), 0),
-            Param::END,
+            param(name, sys::OSSL_PARAM_UTF8_PTR, (&raw mut value).cast(), 0),
+            END,
         ];
         // SAFETY: the list is terminated, and the answer is null or a string of the core's.
         unsafe {
@@ -85,33 +93,38 @@ impl Host {
 
     /// Has OpenSSL ask every provider for its algorithms of `operation`, and note them.
     pub fn survey(self, operation: c_int) {
-        unsafe extern "C" fn ignore(_: Raw, _: Raw) {}
-        let visit_all = match operation {
-            sys::OSSL_OP_DIGEST => sys::EVP_MD_do_all_provided,
-            sys::OSSL_OP_CIPHER => sys::EVP_CIPHER_do_all_provided,
-            sys::OSSL_OP_MAC => sys::EVP_MAC_do_all_provided,
-            sys::OSSL_OP_RAND => sys::EVP_RAND_do_all_provided,
-            sys::OSSL_OP_KEYMGMT => sys::EVP_KEYMGMT_do_all_provided,
-            sys::OSSL_OP_KEYEXCH => sys::EVP_KEYEXCH_do_all_provided,
-            sys::OSSL_OP_SIGNATURE => sys::EVP_SIGNATURE_do_all_provided,
-            sys::OSSL_OP_ASYM_CIPHER => sys::EVP_ASYM_CIPHER_do_all_provided,
-            sys::OSSL_OP_ENCODER => sys::OSSL_ENCODER_do_all_provided,
-            sys::OSSL_OP_DECODER => sys::OSSL_DECODER_do_all_provided,
-            _ => return,
-        };
+        match operation {
+            sys::OSSL_OP_DIGEST => self.visit_all(sys::EVP_MD_do_all_provided),
+            sys::OSSL_OP_CIPHER => self.visit_all(sys::EVP_CIPHER_do_all_provided),
+            sys::OSSL_OP_MAC => self.visit_all(sys::EVP_MAC_do_all_provided),
+            sys::OSSL_OP_RAND => self.visit_all(sys::EVP_RAND_do_all_provided),
+            sys::OSSL_OP_KEYMGMT => self.visit_all(sys::EVP_KEYMGMT_do_all_provided),
+            sys::OSSL_OP_KEYEXCH => self.visit_all(sys::EVP_KEYEXCH_do_all_provided),
+            sys::OSSL_OP_SIGNATURE => self.visit_all(sys::EVP_SIGNATURE_do_all_provided),
+            sys::OSSL_OP_ASYM_CIPHER => self.visit_all(sys::EVP_ASYM_CIPHER_do_all_provided),
+            sys::OSSL_OP_ENCODER => self.visit_all(sys::OSSL_ENCODER_do_all_provided),
+            sys::OSSL_OP_DECODER => self.visit_all(sys::OSSL_DECODER_do_all_provided),
+            _ => {}
+        }
+    }
+
+    fn visit_all<T>(self, visit_all: unsafe extern "C" fn(*mut OSSL_LIB_CTX, Visitor<T>, Raw)) {
+        unsafe extern "C" fn ignore<T>(_: *mut T, _: Raw) {}
         // SAFETY: the context is live, and OpenSSL holds no lock while it queries a provider.
-        super::queue::quietly(|| unsafe { visit_all(self.library.0, ignore, ptr::null_mut()) });
+        quietly(|| unsafe { visit_all(self.library.0, Some(ignore), ptr::null_mut()) });
     }
 }
 
+type Visitor<T> = Option<unsafe extern "C" fn(*mut T, Raw)>;
+
 impl Bio<'_> {
     /// # Safety
-    /// `raw` is an `OSSL_CORE_BIO` that outlives the result.
-    pub(super) unsafe fn new(raw: Raw) -> Self {
+    /// `raw` outlives the result.
+    pub(super) unsafe fn new(raw: *mut OSSL_CORE_BIO) -> Self {
         Bio(raw, PhantomData)
     }
 
-    pub(super) fn as_ptr(&mut self) -> Raw {
+    pub(super) fn as_ptr(&mut self) -> *mut OSSL_CORE_BIO {
         self.0
     }
 
@@ -120,7 +133,9 @@ impl Bio<'_> {
         while !buffer.is_empty() {
             let mut len = 0;
             // SAFETY: the buffer has that length.
-            if unsafe { (core()?.read)(self.0, buffer.as_mut_ptr(), buffer.len(), &mut len) } != 1 {
+            if unsafe { (core()?.read)(self.0, buffer.as_mut_ptr().cast(), buffer.len(), &mut len) }
+                != 1
+            {
                 return Ok(false);
             }
             buffer = &mut buffer[len..];
@@ -131,7 +146,7 @@ impl Bio<'_> {
     /// Reads a line, or as much of it as fits. The result is empty at the stream's end.
     pub fn read_line<'b>(&mut self, buffer: &'b mut [u8; 256]) -> Result<&'b [u8]> {
         // SAFETY: the buffer has that length.
-        let len = unsafe { (core()?.read_line)(self.0, buffer.as_mut_ptr(), 256) };
+        let len = unsafe { (core()?.read_line)(self.0, buffer.as_mut_ptr().cast(), 256) };
         Ok(&buffer[..usize::try_from(len).unwrap_or(0)])
     }
 
@@ -140,7 +155,7 @@ impl Bio<'_> {
         while !data.is_empty() {
             let mut len = 0;
             // SAFETY: the data has that length.
-            check(unsafe { (core()?.write)(self.0, data.as_ptr(), data.len(), &mut len) })?;
+            check(unsafe { (core()?.write)(self.0, data.as_ptr().cast(), data.len(), &mut len) })?;
             data = &data[len..];
         }
         Ok(())

@@ -1,31 +1,33 @@
 //! `OSSL_PARAM` lists: read, answered, built and described.
 
-use std::ffi::{CStr, CString, c_int, c_uint};
+use std::ffi::{CStr, CString, c_int};
 use std::marker::PhantomData;
 use std::ptr;
 
+use teasel_boundary::{bytes, bytes_mut};
 use zeroize::Zeroizing;
 
-use super::buffer::{fill, input};
-use super::sys::{self, Param, Raw};
-use crate::error::{Error, Result, invalid};
+use super::error::{Error, Result, invalid};
+use super::sys::{self, OSSL_PARAM, Raw};
 
 /// Parameters to read.
 #[derive(Clone, Copy)]
-pub struct Params<'a>(*const Param, PhantomData<&'a Param>);
+pub struct Params<'a>(*const OSSL_PARAM, PhantomData<&'a OSSL_PARAM>);
 
 /// Parameters to answer. Answers to what was not asked are dropped.
-pub struct Query<'a>(*mut Param, PhantomData<&'a mut Param>);
+///
+/// An answer may be a pointer that the caller follows during `'a`, so `'a` cannot be shortened.
+pub struct Query<'a>(*mut OSSL_PARAM, PhantomData<*mut &'a ()>);
 
 /// Parameters that we pass to OpenSSL.
 pub struct ParamList<'a> {
-    list: Vec<Param>,
+    list: Vec<OSSL_PARAM>,
     numbers: Vec<Zeroizing<Vec<u8>>>,
     values: PhantomData<&'a [u8]>,
 }
 
 /// The names and types of the parameters that something takes or gives.
-pub struct Descriptions(Vec<Param>);
+pub struct Descriptions(Vec<OSSL_PARAM>);
 
 // SAFETY: the only pointers are to static names.
 unsafe impl Send for Descriptions {}
@@ -34,23 +36,21 @@ unsafe impl Sync for Descriptions {}
 
 const UNMODIFIED: usize = usize::MAX;
 
-impl Param {
-    pub(super) const END: Param = Param {
-        key: ptr::null(),
-        data_type: 0,
-        data: ptr::null_mut(),
-        data_size: 0,
-        return_size: 0,
-    };
+pub(super) const END: OSSL_PARAM = OSSL_PARAM {
+    key: ptr::null(),
+    data_type: 0,
+    data: ptr::null_mut(),
+    data_size: 0,
+    return_size: 0,
+};
 
-    pub(super) fn new(name: &CStr, data_type: c_uint, data: Raw, data_size: usize) -> Param {
-        Param {
-            key: name.as_ptr(),
-            data_type,
-            data,
-            data_size,
-            return_size: UNMODIFIED,
-        }
+pub(super) fn param(name: &CStr, data_type: c_int, data: Raw, data_size: usize) -> OSSL_PARAM {
+    OSSL_PARAM {
+        key: name.as_ptr(),
+        data_type: data_type.cast_unsigned(),
+        data,
+        data_size,
+        return_size: UNMODIFIED,
     }
 }
 
@@ -60,11 +60,11 @@ impl<'a> Params<'a> {
 
     /// # Safety
     /// `list` is null or a terminated list that is valid during `'a`.
-    pub(super) unsafe fn new(list: *const Param) -> Self {
+    pub(super) unsafe fn new(list: *const OSSL_PARAM) -> Self {
         Params(list, PhantomData)
     }
 
-    pub(super) fn as_ptr(self) -> *const Param {
+    pub(super) fn as_ptr(self) -> *const OSSL_PARAM {
         self.0
     }
 
@@ -119,51 +119,51 @@ impl<'a> Params<'a> {
 
     /// The list without its property queries, which speak of the program's providers.
     pub(super) fn without_queries(self) -> ParamList<'a> {
-        let is_query = |param: &Param| {
+        let is_query = |param: &OSSL_PARAM| {
             // SAFETY: every parameter before the terminator has a name.
             let name = unsafe { CStr::from_ptr(param.key) }.to_bytes();
             name.ends_with(b"properties") || name.ends_with(b"-props")
         };
         let kept = self.entries().filter(|param| !is_query(param));
         ParamList {
-            list: kept.chain([Param::END]).collect(),
+            list: kept.chain([END]).collect(),
             ..ParamList::new()
         }
     }
 
-    fn entries(self) -> impl Iterator<Item = Param> {
+    fn entries(self) -> impl Iterator<Item = OSSL_PARAM> {
         let indices = (0..).take_while(move |_| !self.0.is_null());
         // SAFETY: reading stops at the terminator.
         let entries = indices.map(move |index| unsafe { self.0.add(index).read() });
         entries.take_while(|param| !param.key.is_null())
     }
 
-    fn find(self, name: &CStr) -> Option<&'a Param> {
+    fn find(self, name: &CStr) -> Option<&'a OSSL_PARAM> {
         // SAFETY: the list is null or valid, and the result points into it.
         unsafe { sys::OSSL_PARAM_locate_const(self.0, name.as_ptr()).as_ref() }
     }
 
-    fn data(self, name: &CStr, data_type: c_uint, len: Option<usize>) -> Result<Option<&'a [u8]>> {
+    fn data(self, name: &CStr, data_type: c_int, len: Option<usize>) -> Result<Option<&'a [u8]>> {
         let Some(param) = self.find(name) else {
             return Ok(None);
         };
         let len = len.unwrap_or(param.data_size);
-        if param.data_type != data_type || isize::try_from(len).is_err() {
+        if param.data_type.cast_signed() != data_type || isize::try_from(len).is_err() {
             return Err(unusable(name));
         }
         // SAFETY: a parameter of these types holds its size in bytes.
-        unsafe { input(param.data.cast(), len) }.map(Some)
+        Ok(Some(unsafe { bytes(param.data, len) }?))
     }
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
     /// # Safety
     /// `list` is null or a terminated list that is writable for as long as the query lives.
-    pub(super) unsafe fn new(list: *mut Param) -> Self {
+    pub(super) unsafe fn new(list: *mut OSSL_PARAM) -> Self {
         Query(list, PhantomData)
     }
 
-    pub(super) fn as_ptr(&mut self) -> *mut Param {
+    pub(super) fn as_ptr(&mut self) -> *mut OSSL_PARAM {
         self.0
     }
 
@@ -180,19 +180,19 @@ impl Query<'_> {
     pub fn text(&mut self, name: &CStr, value: &'static CStr) -> Result<()> {
         // SAFETY: the parameter is valid, and the string lasts.
         self.answer(name, |param| unsafe {
-            match param.data_type {
+            match param.data_type.cast_signed() {
                 sys::OSSL_PARAM_UTF8_PTR => sys::OSSL_PARAM_set_utf8_ptr(param, value.as_ptr()),
                 _ => sys::OSSL_PARAM_set_utf8_string(param, value.as_ptr()),
             }
         })
     }
 
-    /// Answers with bytes, or a pointer to them: they must belong to the object that was asked.
-    pub fn bytes(&mut self, name: &CStr, value: &[u8]) -> Result<()> {
-        let (data, len) = (value.as_ptr(), value.len());
+    /// Answers with bytes, or a pointer to them.
+    pub fn bytes(&mut self, name: &CStr, value: &'a [u8]) -> Result<()> {
+        let (data, len) = (value.as_ptr().cast(), value.len());
         // SAFETY: the parameter is valid. Callers use a pointer only until the object next changes.
         self.answer(name, |param| unsafe {
-            match param.data_type {
+            match param.data_type.cast_signed() {
                 sys::OSSL_PARAM_OCTET_PTR => sys::OSSL_PARAM_set_octet_ptr(param, data, len),
                 _ => sys::OSSL_PARAM_set_octet_string(param, data, len),
             }
@@ -204,15 +204,15 @@ impl Query<'_> {
         let Some(param) = self.find(name) else {
             return Ok(None);
         };
-        if param.data_type != sys::OSSL_PARAM_OCTET_STRING {
+        if param.data_type.cast_signed() != sys::OSSL_PARAM_OCTET_STRING {
             return Err(unusable(name));
         }
         param.return_size = param.data_size;
         // SAFETY: an octet string has room for its size.
-        unsafe { fill(param.data.cast(), param.data_size) }.map(Some)
+        Ok(Some(unsafe { bytes_mut(param.data, param.data_size) }?))
     }
 
-    fn find(&mut self, name: &CStr) -> Option<&mut Param> {
+    fn find(&mut self, name: &CStr) -> Option<&mut OSSL_PARAM> {
         // SAFETY: the list is null or writable, and the result points into it.
         unsafe {
             sys::OSSL_PARAM_locate_const(self.0, name.as_ptr())
@@ -221,7 +221,7 @@ impl Query<'_> {
         }
     }
 
-    fn answer(&mut self, name: &CStr, set: impl FnOnce(&mut Param) -> c_int) -> Result<()> {
+    fn answer(&mut self, name: &CStr, set: impl FnOnce(&mut OSSL_PARAM) -> c_int) -> Result<()> {
         match self.find(name).map(set) {
             Some(0) => Err(unusable(name)),
             _ => Ok(()),
@@ -233,7 +233,7 @@ impl<'a> ParamList<'a> {
     /// An empty list.
     pub fn new() -> Self {
         ParamList {
-            list: vec![Param::END],
+            list: vec![END],
             numbers: Vec::new(),
             values: PhantomData,
         }
@@ -274,19 +274,19 @@ impl<'a> ParamList<'a> {
         Params(self.list.as_ptr(), PhantomData)
     }
 
-    fn with(mut self, name: &'static CStr, data_type: c_uint, data: *const u8, len: usize) -> Self {
-        let param = Param::new(name, data_type, data.cast_mut().cast(), len);
-        self.list.insert(self.list.len() - 1, param);
+    fn with(mut self, name: &'static CStr, data_type: c_int, data: *const u8, len: usize) -> Self {
+        let entry = param(name, data_type, data.cast_mut().cast(), len);
+        self.list.insert(self.list.len() - 1, entry);
         self
     }
 }
 
 impl Descriptions {
     /// The descriptions in `base`, and these.
-    pub fn new(base: Params<'static>, more: &[(&'static CStr, c_uint)]) -> Descriptions {
-        let describe = |&(name, data_type)| Param::new(name, data_type, ptr::null_mut(), 0);
+    pub fn new(base: Params<'static>, more: &[(&'static CStr, c_int)]) -> Descriptions {
+        let describe = |&(name, data_type)| param(name, data_type, ptr::null_mut(), 0);
         let all = base.entries().chain(more.iter().map(describe));
-        Descriptions(all.chain([Param::END]).collect())
+        Descriptions(all.chain([END]).collect())
     }
 
     /// The list, for OpenSSL.
@@ -320,7 +320,7 @@ pub trait Ask {
         let mut data: *const u8 = ptr::null();
         let len = ask(self, name, sys::OSSL_PARAM_OCTET_PTR, &mut data)?;
         // SAFETY: the answer points into the object, which has not changed since.
-        unsafe { input(data, len.unwrap_or(0)) }.map(<[u8]>::to_vec)
+        Ok(unsafe { bytes(data, len.unwrap_or(0)) }?.to_vec())
     }
 
     /// Asks for a public key of any curve that the TEE knows.
@@ -336,13 +336,13 @@ pub trait Ask {
 fn ask<T: ?Sized>(
     whom: &(impl Ask + ?Sized),
     name: &CStr,
-    data_type: c_uint,
+    data_type: c_int,
     place: &mut T,
 ) -> Result<Option<usize>> {
     let len = size_of_val(place);
     let mut list = [
-        Param::new(name, data_type, ptr::from_mut(place).cast(), len),
-        Param::END,
+        param(name, data_type, ptr::from_mut(place).cast(), len),
+        END,
     ];
     whom.get_params(Query(list.as_mut_ptr(), PhantomData))?;
     Ok(Some(list[0].return_size).filter(|&len| len != UNMODIFIED))

@@ -4,17 +4,19 @@ use std::ffi::{CString, c_int, c_ulong};
 use std::ptr;
 use std::sync::OnceLock;
 
+use teasel_boundary::{Failure, Permanent};
 use teasel_frontend::reason;
 
-use super::sys::{self, ErrorString};
-use crate::error::Error;
+use super::error::Error;
+use super::sys::{self, ERR_STRING_DATA};
 
-/// Adds `error`, which the entry point called `function` met.
-pub(super) fn push(function: &str, error: &Error) {
-    let (reason, detail) = match error {
-        Error::Teasel(error) => (reason::of(error.kind()), error.to_string()),
-        Error::Panic => (reason::INTERNAL, "the provider panicked".to_owned()),
-        Error::Reported => return,
+/// Adds the failure of the entry point called `function`.
+#[cold]
+pub(super) fn push(function: &str, failure: Failure<Error>) {
+    let (reason, detail) = match failure {
+        Failure::Error(Error::Teasel(error)) => (reason::of(error.kind()), error.to_string()),
+        Failure::Error(Error::Reported) => return,
+        Failure::Panic => (reason::INTERNAL, "the provider panicked".to_owned()),
     };
     let (function, detail, library) = (text(function), text(&detail), library());
     // SAFETY: the strings are terminated, OpenSSL copies them, and the detail is not the format.
@@ -48,30 +50,24 @@ fn text(text: &str) -> CString {
     CString::new(text.replace('\0', "")).unwrap_or_default()
 }
 
-struct Strings(Vec<ErrorString>);
-
-// SAFETY: the strings are never changed or freed.
-unsafe impl Send for Strings {}
-// SAFETY: as above.
-unsafe impl Sync for Strings {}
-
 /// Our library number. The first call tells OpenSSL the words for our reasons.
 fn library() -> c_int {
-    static LIBRARY: OnceLock<(c_int, Strings)> = OnceLock::new();
+    static LIBRARY: OnceLock<(c_int, Permanent<ERR_STRING_DATA>)> = OnceLock::new();
     let (library, _) = LIBRARY.get_or_init(|| {
         // SAFETY: no precondition.
         let library = unsafe { sys::ERR_get_next_error_library() };
-        let entry = |(reason, words)| ErrorString {
+        let entry = |(reason, words)| ERR_STRING_DATA {
             error: (library as c_ulong) << sys::ERR_LIB_OFFSET | reason as c_ulong,
             string: text(words).into_raw(),
         };
-        let end = ErrorString {
+        let end = ERR_STRING_DATA {
             error: 0,
             string: ptr::null(),
         };
-        let strings = Strings(reason::texts().map(entry).chain([end]).collect());
+        let strings: Vec<_> = reason::texts().map(entry).chain([end]).collect();
+        let strings = Permanent::new(strings.leak().as_mut_ptr());
         // SAFETY: the table is terminated, and kept for the life of the process.
-        unsafe { sys::ERR_load_strings_const(strings.0.as_ptr()) };
+        unsafe { sys::ERR_load_strings_const(strings.get()) };
         (library, strings)
     });
     *library

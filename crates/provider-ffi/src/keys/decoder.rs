@@ -3,8 +3,7 @@
 //! OpenSSL tries the decoders that it heard of last first, and [`crate::provider`] makes those
 //! ours. Input that is not ours is passed over without a word, for the next decoder.
 
-use std::ffi::c_int;
-
+use der::{Decode, Encode, Length, SliceReader};
 use gp_transport::{PublicKey, marker};
 use teasel_keyfile::KeyFile;
 use zeroize::Zeroizing;
@@ -12,20 +11,15 @@ use zeroize::Zeroizing;
 use super::key::Key;
 use super::kind::{Kind, each_kind};
 use super::stored::Stored;
-use crate::error::{Result, invalid};
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
 use crate::ffi::evp::{DecodedKey, read_pem};
 use crate::ffi::sys::{self, OSSL_KEYMGMT_SELECT_ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY};
-use crate::ffi::{Algorithms, Bio, Callback, Functions, ParamList, names};
+use crate::ffi::{Bio, Callback, Offers, ParamList, Result, dispatch, invalid, names};
 
 /// A DER decoder, for one kind of key.
 struct Decoder(Kind);
 
 /// The PEM decoder.
 struct Unarmor;
-
-impl Handle for Decoder {}
-impl Handle for Unarmor {}
 
 /// What a file of ours holds.
 enum Found {
@@ -40,63 +34,36 @@ const SEQUENCE: u8 = 0x30;
 /// DER decoders before ours, and they must not take a marker for a key.
 const CLAIMED: u8 = 0xf0;
 
-macro_rules! of_kind {
-    ($kind:expr) => {
-        (
-            $kind,
-            entry!(decoder_newctx, |_: Opaque| Ok(Decoder($kind))),
-        )
-    };
-}
+pub fn offer(offers: &mut Offers) {
+    let from_pem = dispatch::Decoder::<Unarmor>::new()
+        .decoder_newctx(|| Ok(Unarmor))
+        .decoder_decode(|_, input, next| unarmor(input, next));
+    offers.add(c"DER", "input=pem", from_pem);
 
-pub fn algorithms() -> Algorithms {
-    let from_pem =
-        [
-            entry!(decoder_newctx, |_: Opaque| Ok(Unarmor)),
-            frees!(decoder_freectx, Unarmor),
-            entry!(
-                decoder_decode,
-                |_: Opaque, input: Bio, _: c_int, next: Callback, _: Opaque, _: Opaque| {
-                    unarmor(input, next)
-                }
-            ),
-        ];
-    let from_der =
-        [
-            frees!(decoder_freectx, Decoder),
-            entry!(decoder_does_selection, |_: Opaque, selection: c_int| {
-                Ok(selection == 0 || selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY != 0)
-            }),
-            entry!(
-                decoder_decode,
-                |own: &Decoder, input: Bio, _: c_int, next: Callback, _: Opaque, _: Opaque| {
-                    own.decode(input, next)
-                }
-            ),
-            entry!(
-                decoder_export_object,
-                |_: Opaque, _: Opaque, _: usize, _: Callback| {
-                    Err::<(), _>(invalid("a stored key cannot move to another provider"))
-                }
-            ),
-        ];
-    let mut algorithms = Algorithms::default();
-    algorithms.add(c"DER", "input=pem", Functions::new(&[&from_pem]));
-    for (kind, new) in each_kind!(of_kind) {
+    let from_der = dispatch::Decoder::<Decoder>::new()
+        .decoder_does_selection(|selection| {
+            Ok(selection == 0 || selection & OSSL_KEYMGMT_SELECT_PRIVATE_KEY != 0)
+        })
+        .decoder_decode(Decoder::decode)
+        .decoder_export_object(|| Err(invalid("a stored key cannot move to another provider")));
+    macro_rules! of_kind {
+        ($kind:expr) => {
+            (
+                $kind,
+                from_der.clone().decoder_newctx(|| Ok(Decoder($kind))),
+            )
+        };
+    }
+    for (kind, table) in each_kind!(of_kind) {
         let structures: &[_] = match kind {
             Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
             Kind::Ed25519 | Kind::X25519 => &["teasel", "PrivateKeyInfo"],
         };
         for structure in structures {
             let properties = format!("input=der,structure={structure}");
-            algorithms.add(
-                kind.name(),
-                &properties,
-                Functions::new(&[&from_der, &[new]]),
-            );
+            offers.add(kind.name(), &properties, table.clone());
         }
     }
-    algorithms
 }
 
 fn unarmor(mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
@@ -211,16 +178,17 @@ fn sequence(input: &mut Bio<'_>) -> Result<Option<Zeroizing<Vec<u8>>>> {
     if !input.read_exact(&mut start)? || !matches!(start[0], SEQUENCE | CLAIMED) {
         return Ok(None);
     }
-    let len = match start[1..] {
-        [short @ ..=0x7f, ..] => 2 + usize::from(short),
-        [0x81, len, _] => 3 + usize::from(len),
-        [0x82, high, low] => 4 + usize::from(u16::from_be_bytes([high, low])),
-        _ => 0,
-    };
+    let len = whole_len(&start[1..]).unwrap_or(0);
     if !(start.len()..=FILE_LEN).contains(&len) {
         return Ok(None);
     }
     let mut der = Zeroizing::new(vec![SEQUENCE; len]);
     der[1..start.len()].copy_from_slice(&start[1..]);
     Ok(input.read_exact(&mut der[start.len()..])?.then_some(der))
+}
+
+/// Bytes in a DER object, given those that follow its tag.
+fn whole_len(after_tag: &[u8]) -> der::Result<usize> {
+    let content = Length::decode(&mut SliceReader::new(after_tag)?)?;
+    ((Length::ONE + content.encoded_len()?)? + content)?.try_into()
 }

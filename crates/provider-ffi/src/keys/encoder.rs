@@ -4,21 +4,17 @@ use std::ffi::c_int;
 
 use super::key::Key;
 use super::kind::{Kind, each_kind};
-use crate::error::Result;
 use crate::ffi::builtin::{Builtin, Object};
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
 use crate::ffi::sys::{
     OSSL_KEYMGMT_SELECT_PRIVATE_KEY as PRIVATE, OSSL_KEYMGMT_SELECT_PUBLIC_KEY as PUBLIC,
     OSSL_OP_ENCODER,
 };
-use crate::ffi::{Algorithms, Bio, Functions, Params, slot};
+use crate::ffi::{Bio, Offers, Params, Passphrase, Result, dispatch, slot};
 
 struct Encoder {
     format: Format,
     builtin: Object,
 }
-
-impl Handle for Encoder {}
 
 #[derive(Clone, Copy)]
 enum Format {
@@ -29,65 +25,26 @@ enum Format {
     Text,
 }
 
-macro_rules! of_format {
-    ($kind:expr, $format:expr) => {{
-        let functions = [
-            entry!(encoder_newctx, |_: Opaque| Encoder::new($kind, $format)),
-            entry!(encoder_does_selection, |_: Opaque, selection: c_int| {
-                $format.builtin($kind)?.encodes(selection)
-            }),
-            entry!(encoder_settable_ctx_params, |_: Opaque| {
-                let settable = $format
-                    .builtin($kind)?
-                    .describe::<slot::encoder_settable_ctx_params>();
-                Ok(settable.unwrap_or(Params::NONE))
-            }),
-        ];
-        ($kind, $format, functions)
-    }};
-}
-
-macro_rules! of_kind {
-    ($kind:expr) => {
-        [
-            of_format!($kind, Format::PrivatePem),
-            of_format!($kind, Format::PrivateDer),
-            of_format!($kind, Format::PublicPem),
-            of_format!($kind, Format::PublicDer),
-            of_format!($kind, Format::Text),
-        ]
-    };
-}
-
-pub fn algorithms() -> Algorithms {
-    let common = [
-        frees!(encoder_freectx, Encoder),
-        entry!(
-            encoder_set_ctx_params,
-            |own: &mut Encoder, params: Params| {
-                own.builtin.set::<slot::encoder_set_ctx_params>(params)
-            }
-        ),
-        entry!(
-            encoder_encode,
-            |own: &mut Encoder,
-             output: Bio,
-             key: &Key,
-             _: Params,
-             selection: c_int,
-             ask: Opaque,
-             argument: Opaque| { own.encode(output, key, selection, [ask, argument]) }
-        ),
-    ];
-    let mut algorithms = Algorithms::default();
-    for (kind, format, own) in each_kind!(of_kind).into_iter().flatten() {
-        algorithms.add(
-            kind.name(),
-            format.properties(),
-            Functions::new(&[&common, &own]),
-        );
+pub fn offer(offers: &mut Offers) {
+    let common = dispatch::Encoder::<Encoder, Key>::new()
+        .encoder_set_ctx_params(|own, params| {
+            own.builtin.set::<slot::encoder_set_ctx_params>(params)
+        })
+        .encoder_encode(Encoder::encode);
+    macro_rules! of_kind {
+        ($kind:expr) => {
+            of_kind!($kind, PrivatePem, PrivateDer, PublicPem, PublicDer, Text)
+        };
+        ($kind:expr, $($format:ident),*) => {{$(
+            let table = common
+                .clone()
+                .encoder_newctx(|| Encoder::new($kind, Format::$format))
+                .encoder_does_selection(|parts| Format::$format.builtin($kind)?.encodes(parts))
+                .encoder_settable_ctx_params(|| Format::$format.settable($kind));
+            offers.add($kind.name(), Format::$format.properties(), table);
+        )*}};
     }
-    algorithms
+    each_kind!(of_kind);
 }
 
 impl Format {
@@ -101,6 +58,12 @@ impl Format {
         }
     }
 
+    fn settable(self, kind: Kind) -> Result<Params<'static>> {
+        let builtin = self.builtin(kind)?;
+        let settable = builtin.describe::<slot::encoder_settable_ctx_params>();
+        Ok(settable.unwrap_or(Params::NONE))
+    }
+
     fn builtin(self, kind: Kind) -> Result<Builtin> {
         Builtin::find_with(
             OSSL_OP_ENCODER,
@@ -112,9 +75,7 @@ impl Format {
 
 impl Encoder {
     fn new(kind: Kind, format: Format) -> Result<Encoder> {
-        let builtin = format
-            .builtin(kind)?
-            .create::<slot::encoder_newctx, slot::encoder_freectx>()?;
+        let builtin = format.builtin(kind)?.create()?;
         Ok(Encoder { format, builtin })
     }
 
@@ -123,7 +84,7 @@ impl Encoder {
         mut output: Bio<'_>,
         key: &Key,
         mut selection: c_int,
-        passphrase: [Opaque; 2],
+        passphrase: Passphrase<'_>,
     ) -> Result<()> {
         match (&key.stored, self.format) {
             (Some(stored), Format::PrivatePem) => {

@@ -1,16 +1,16 @@
 //! ECDH and X25519.
 
-use gp_transport::{KeyType, PublicKey};
+use gp_transport::PublicKey;
 use zeroize::Zeroizing;
 
 use super::key::{Key, Route};
 use super::kind::Kind;
-use crate::error::{Result, invalid};
 use crate::ffi::builtin::Object;
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
 use crate::ffi::evp::derive_key;
 use crate::ffi::sys::OSSL_OP_KEYEXCH;
-use crate::ffi::{Algorithms, Ask, Functions, Output, ParamList, Params, Query, names, slot};
+use crate::ffi::{
+    Ask, Offers, Output, ParamList, Params, Query, Result, dispatch, invalid, names, slot,
+};
 
 struct Exchange {
     kind: Kind,
@@ -19,61 +19,32 @@ struct Exchange {
     peer: Option<PublicKey>,
 }
 
-impl Handle for Exchange {}
-
-macro_rules! of_kind {
-    ($kind:expr) => {{
-        let functions = [
-            entry!(keyexch_newctx, |_: Opaque| Exchange::new($kind)),
-            entry!(keyexch_gettable_ctx_params, |_: Opaque, _: Opaque| {
-                let builtin = $kind.builtin(OSSL_OP_KEYEXCH)?;
-                builtin.describe_context::<slot::keyexch_gettable_ctx_params>(None)
-            }),
-            entry!(keyexch_settable_ctx_params, |_: Opaque, _: Opaque| {
-                let builtin = $kind.builtin(OSSL_OP_KEYEXCH)?;
-                builtin.describe_context::<slot::keyexch_settable_ctx_params>(None)
-            }),
-        ];
-        ($kind, functions)
-    }};
-}
-
-pub fn algorithms() -> Algorithms {
-    let common = [
-        frees!(keyexch_freectx, Exchange),
-        entry!(keyexch_dupctx, |own: &Exchange| Ok(Exchange {
-            kind: own.kind,
-            builtin: own.builtin.duplicate::<slot::keyexch_dupctx>()?,
-            route: own.route.clone(),
-            peer: own.peer.clone(),
-        })),
-        entry!(keyexch_init, |own: &mut Exchange,
-                              key: &Key,
-                              params: Params| {
-            own.route = key.private_route()?;
-            own.builtin
-                .start::<slot::keyexch_init>(Some(&key.builtin))?;
-            own.builtin.set::<slot::keyexch_set_ctx_params>(params)
-        }),
-        entry!(keyexch_set_peer, |own: &mut Exchange, peer: &Key| own
-            .set_peer(peer)),
-        entry!(keyexch_derive, |own: &mut Exchange, output: Output| own
-            .derive(output)),
-        entry!(keyexch_get_ctx_params, |own: &Exchange, query: Query| own
-            .get_params(query)),
-        entry!(
-            keyexch_set_ctx_params,
-            |own: &mut Exchange, params: Params| {
-                own.builtin.set::<slot::keyexch_set_ctx_params>(params)
-            }
-        ),
-    ];
-    let mut algorithms = Algorithms::default();
-    for (kind, own) in [of_kind!(Kind::Ec), of_kind!(Kind::X25519)] {
-        let name = kind.operation_name(OSSL_OP_KEYEXCH);
-        algorithms.add(name, "", Functions::new(&[&common, &own]));
+pub fn offer(offers: &mut Offers) {
+    let common = dispatch::Exchange::<Exchange, Key>::new()
+        .keyexch_dupctx(Exchange::try_clone)
+        .keyexch_init(Exchange::start)
+        .keyexch_set_peer(Exchange::set_peer)
+        .keyexch_derive(Exchange::derive)
+        .keyexch_get_ctx_params(Exchange::get_params)
+        .keyexch_set_ctx_params(Exchange::set_params);
+    macro_rules! of_kind {
+        ($kind:expr) => {
+            let table = common
+                .clone()
+                .keyexch_newctx(|| Exchange::new($kind))
+                .keyexch_gettable_ctx_params(|| {
+                    let builtin = $kind.builtin(OSSL_OP_KEYEXCH)?;
+                    builtin.describe_context::<slot::keyexch_gettable_ctx_params>()
+                })
+                .keyexch_settable_ctx_params(|| {
+                    let builtin = $kind.builtin(OSSL_OP_KEYEXCH)?;
+                    builtin.describe_context::<slot::keyexch_settable_ctx_params>()
+                });
+            offers.add($kind.operation_name(OSSL_OP_KEYEXCH), "", table);
+        };
     }
-    algorithms
+    of_kind!(Kind::Ec);
+    of_kind!(Kind::X25519);
 }
 
 impl Exchange {
@@ -81,10 +52,30 @@ impl Exchange {
         let builtin = kind.builtin(OSSL_OP_KEYEXCH)?;
         Ok(Exchange {
             kind,
-            builtin: builtin.create::<slot::keyexch_newctx, slot::keyexch_freectx>()?,
+            builtin: builtin.create()?,
             route: Route::Local,
             peer: None,
         })
+    }
+
+    fn try_clone(&self) -> Result<Exchange> {
+        Ok(Exchange {
+            kind: self.kind,
+            builtin: self.builtin.duplicate()?,
+            route: self.route.clone(),
+            peer: self.peer.clone(),
+        })
+    }
+
+    fn start(&mut self, key: &Key, params: Params<'_>) -> Result<()> {
+        self.route = key.private_route()?;
+        self.builtin
+            .start::<slot::keyexch_init>(Some(&key.builtin))?;
+        self.set_params(params)
+    }
+
+    fn set_params(&mut self, params: Params<'_>) -> Result<()> {
+        self.builtin.set::<slot::keyexch_set_ctx_params>(params)
     }
 
     fn set_peer(&mut self, peer: &Key) -> Result<()> {
@@ -106,14 +97,13 @@ impl Exchange {
             .as_ref()
             .ok_or_else(|| invalid("key agreement needs the peer's public key"))?;
         let kdf = self.ask_name(names::KDF_TYPE)?;
-        let len = match (&kdf, peer.key_type()) {
-            (Some(_), _) => self
+        let len = match kdf {
+            Some(_) => self
                 .ask_integer(names::KDF_LEN)?
-                .unwrap_or(0)
-                .unsigned_abs() as usize,
-            (None, KeyType::Ec(curve)) => curve.field_len(),
-            (None, _) => 32,
+                .map(|len| len.unsigned_abs() as usize),
+            None => peer.key_type().spec().shared_secret_len,
         };
+        let len = len.unwrap_or(0);
         if output.is_absent() {
             output.set_len(len);
             return Ok(());

@@ -8,11 +8,9 @@ use teasel_frontend::{Class, generate_rsa, offloads, tee};
 use super::key::Key;
 use super::kind::{Kind, rsa_params};
 use super::stored::Stored;
-use crate::error::{Result, invalid};
 use crate::ffi::builtin::Object;
-use crate::ffi::entry::Handle;
 use crate::ffi::sys::{self, OSSL_OP_KEYMGMT};
-use crate::ffi::{Callback, Descriptions, Params, names, slot};
+use crate::ffi::{Callback, Descriptions, Params, Result, invalid, names, slot};
 
 /// The parameter that names the key to store.
 const NAME: &CStr = c"name";
@@ -25,8 +23,6 @@ pub struct Generator {
     rsa: RsaShape,
 }
 
-impl Handle for Generator {}
-
 struct RsaShape {
     bits: usize,
     primes: usize,
@@ -36,7 +32,7 @@ struct RsaShape {
 /// The default provider's parameters, and ours.
 pub fn settable(kind: Kind) -> Result<Descriptions> {
     let management = kind.builtin(OSSL_OP_KEYMGMT)?;
-    let usual = management.describe_context::<slot::keymgmt_gen_settable_params>(None)?;
+    let usual = management.describe_context::<slot::keymgmt_gen_settable_params>()?;
     Ok(Descriptions::new(
         usual,
         &[(NAME, sys::OSSL_PARAM_UTF8_STRING)],
@@ -66,7 +62,7 @@ impl Generator {
             Kind::Ec => self
                 .builtin
                 .link::<slot::keymgmt_gen_set_template>(&key.builtin),
-            _ => Ok(()),
+            Kind::Rsa | Kind::Ed25519 | Kind::X25519 => Ok(()),
         }
     }
 
@@ -132,10 +128,9 @@ impl Generator {
 impl RsaShape {
     /// The size, if the TEE makes keys of this shape.
     fn bits_for_tee(&self) -> Option<u16> {
-        let fits = (limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&self.bits);
-        let fits = fits && self.bits.is_multiple_of(limits::RSA_BITS_STEP);
-        let usual = fits && self.primes == 2 && self.usual_exponent;
-        u16::try_from(self.bits).ok().filter(|_| usual)
+        let bits = u16::try_from(self.bits).ok()?;
+        let fits = KeyType::Rsa(bits).spec().can_generate;
+        (fits && self.primes == 2 && self.usual_exponent).then_some(bits)
     }
 }
 

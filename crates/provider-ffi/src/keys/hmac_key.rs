@@ -2,16 +2,14 @@
 //!
 //! Their type has a name of its own, so it never competes with OpenSSL's HMAC keys.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::CStr;
 use std::sync::LazyLock;
 
 use gp_transport::StoredKey;
 use teasel_frontend::Digest;
 
-use crate::error::{Result, invalid};
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
-use crate::ffi::evp::DigestType;
-use crate::ffi::{Algorithms, Descriptions, Functions, Params, Query, names, sys};
+use crate::ffi::evp::{DigestType, MAX_DIGEST_LEN};
+use crate::ffi::{Descriptions, Offers, Params, Query, Result, dispatch, invalid, names, sys};
 use crate::symmetric::write_digest;
 
 /// The name of the key type and of its signature algorithm.
@@ -23,10 +21,7 @@ pub struct HmacKey(pub StoredKey);
 #[derive(Default)]
 struct Signer(Option<(StoredKey, Digest)>);
 
-impl Handle for HmacKey {}
-impl Handle for Signer {}
-
-pub fn add(management: &mut Algorithms, signatures: &mut Algorithms) {
+pub fn offer(offers: &mut Offers) {
     static GETTABLE: LazyLock<Descriptions> = LazyLock::new(|| {
         let size = (names::MAX_SIZE, sys::OSSL_PARAM_INTEGER);
         Descriptions::new(
@@ -34,44 +29,23 @@ pub fn add(management: &mut Algorithms, signatures: &mut Algorithms) {
             &[size, (names::DEFAULT_DIGEST, sys::OSSL_PARAM_UTF8_STRING)],
         )
     });
-    let key = [
-        entry!(keymgmt_load, |key: Offered| Ok::<HmacKey, _>(key)),
-        frees!(keymgmt_free, HmacKey),
-        entry!(keymgmt_has, |key: Option<&HmacKey>, _: c_int| Ok(
-            key.is_some()
-        )),
-        entry!(keymgmt_gettable_params, |_: Opaque| Ok(GETTABLE.params())),
-        entry!(keymgmt_get_params, |_: Opaque, query: Query| describe(
-            query
-        )),
-    ];
-    let signer = [
-        entry!(signature_newctx, |_: Opaque, _: Option<&CStr>| Ok(
-            Signer::default()
-        )),
-        frees!(signature_freectx, Signer),
-        entry!(signature_dupctx, |own: &Signer| own.try_clone()),
-        entry!(
-            signature_digest_sign_init,
-            |own: &mut Signer, digest: Option<&CStr>, key: Option<&HmacKey>, _: Params| {
-                own.start(digest, key)
-            }
-        ),
-        entry!(
-            signature_digest_sign_update,
-            |own: &mut Signer, data: Input| Ok(own.digest()?.update(data)?)
-        ),
-        entry!(
-            signature_digest_sign_final,
-            |own: &mut Signer, output: Output| write_digest(own.digest()?, output)
-        ),
-    ];
-    management.add(NAME, "", Functions::new(&[&key]));
-    signatures.add(NAME, "", Functions::new(&[&signer]));
+    let management = dispatch::KeyManagement::<HmacKey, ()>::new()
+        .keymgmt_load(Ok)
+        .keymgmt_has(|key, _| Ok(key.is_some()))
+        .keymgmt_gettable_params(|| Ok(GETTABLE.params()))
+        .keymgmt_get_params(|_, query| describe(query));
+    offers.add(NAME, "", management);
+    let signer = dispatch::Signature::<Signer, HmacKey>::new()
+        .signature_newctx(|_, _| Ok(Signer::default()))
+        .signature_dupctx(Signer::try_clone)
+        .signature_digest_sign_init(|own, digest, key, _| own.start(digest, key))
+        .signature_digest_sign_update(|own, data| Ok(own.digest()?.update(data)?))
+        .signature_digest_sign_final(|own, output| write_digest(own.digest()?, output));
+    offers.add(NAME, "", signer);
 }
 
 fn describe(mut query: Query<'_>) -> Result<()> {
-    query.integer(names::MAX_SIZE, sys::EVP_MAX_MD_SIZE)?;
+    query.integer(names::MAX_SIZE, MAX_DIGEST_LEN)?;
     query.text(names::DEFAULT_DIGEST, c"SHA256")
 }
 

@@ -3,20 +3,18 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use gp_transport::{Curve, KeyParts, PublicKey, RsaCrt, marker};
+use gp_transport::{Curve, KeyParts, PublicKey, PublicParts, RsaCrt, marker};
 use teasel_frontend::{Class, offloads};
 use zeroize::Zeroizing;
 
 use super::kind::{Kind, RSA_CRT, curve_named, public_params};
 use super::stored::Stored;
-use crate::error::{Result, invalid};
 use crate::ffi::builtin::Object;
-use crate::ffi::entry::Handle;
 use crate::ffi::sys::{
     OSSL_KEYMGMT_SELECT_ALL as ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY as PRIVATE,
     OSSL_KEYMGMT_SELECT_PUBLIC_KEY as PUBLIC, OSSL_OP_KEYMGMT,
 };
-use crate::ffi::{Ask, Callback, Params, Query, names, slot};
+use crate::ffi::{Ask, Callback, Params, Query, Result, invalid, names, slot};
 
 /// A key of the default provider. For a stored key, that is only the public half.
 pub struct Key {
@@ -24,8 +22,6 @@ pub struct Key {
     pub builtin: Object,
     pub stored: Option<Arc<Stored>>,
 }
-
-impl Handle for Key {}
 
 /// Where an operation runs.
 #[derive(Clone)]
@@ -44,7 +40,7 @@ impl Key {
         let management = kind.builtin(OSSL_OP_KEYMGMT)?;
         Ok(Key {
             kind,
-            builtin: management.create::<slot::keymgmt_new, slot::keymgmt_free>()?,
+            builtin: management.create()?,
             stored: None,
         })
     }
@@ -85,11 +81,9 @@ impl Key {
     /// Fills in the selected parts. A marker in place of the secret makes it a stored key.
     pub fn import(&mut self, selection: c_int, params: Params<'_>) -> Result<()> {
         self.check_changeable()?;
-        let secret = match self.kind {
-            Kind::Rsa | Kind::Ec if selection & PRIVATE != 0 => {
-                params.number(self.kind.secret_name())?
-            }
-            _ => None,
+        let secret = match self.kind.marker_name() {
+            Some(name) if selection & PRIVATE != 0 => params.number(name)?,
+            Some(_) | None => None,
         };
         let Some(marker) = secret.filter(|secret| marker::parse(secret).is_some()) else {
             return self.builtin.import(selection, params);
@@ -167,7 +161,7 @@ impl Key {
                 let key = self.read(ALL, |params| ordinary(&public, params))?;
                 Ok(key.map_or(Route::Local, Route::Private))
             }
-            _ => Ok(Route::Local),
+            Route::Local | Route::Private(_) | Route::Public(_) => Ok(Route::Local),
         }
     }
 
@@ -221,7 +215,7 @@ impl Route {
     pub fn stored_name(&self) -> Option<&str> {
         match self {
             Route::Private(key) => key.stored().map(|key| key.info().name.as_str()),
-            _ => None,
+            Route::Local | Route::Public(_) => None,
         }
     }
 
@@ -240,7 +234,7 @@ impl Route {
 fn ordinary(public: &PublicKey, params: Params<'_>) -> Result<Option<teasel_frontend::Key>> {
     let number = |name| params.number(name).map(Option::unwrap_or_default);
     let key = match public.parts() {
-        gp_transport::PublicParts::Rsa { n, e } if !params.has(names::RSA_THIRD_PRIME) => {
+        PublicParts::Rsa { n, e } if !params.has(names::RSA_THIRD_PRIME) => {
             let (d, [p, q, dp, dq, qinv]) = (number(names::RSA_D)?, RSA_CRT.map(number));
             let crt = RsaCrt {
                 p: &p?,
@@ -252,7 +246,7 @@ fn ordinary(public: &PublicKey, params: Params<'_>) -> Result<Option<teasel_fron
             let crt = RSA_CRT.iter().all(|name| params.has(name)).then_some(crt);
             teasel_frontend::Key::ordinary(KeyParts::Rsa { n, e, d: &d, crt })
         }
-        gp_transport::PublicParts::Ec { curve, point } => {
+        PublicParts::Ec { curve, point } => {
             let Some(scalar) = &widened(&number(names::PRIVATE_KEY)?, curve.field_len()) else {
                 return Ok(None);
             };
@@ -262,7 +256,9 @@ fn ordinary(public: &PublicKey, params: Params<'_>) -> Result<Option<teasel_fron
                 point,
             })
         }
-        _ => return Ok(None),
+        PublicParts::Rsa { .. } | PublicParts::Ed25519(_) | PublicParts::X25519(_) => {
+            return Ok(None);
+        }
     };
     Ok(Some(key?))
 }

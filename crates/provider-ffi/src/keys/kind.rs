@@ -4,9 +4,8 @@ use std::ffi::{CStr, c_int};
 
 use gp_transport::{Curve, KeyParts, KeyType, PublicParts};
 
-use crate::error::Result;
 use crate::ffi::builtin::Builtin;
-use crate::ffi::{ParamList, names, sys};
+use crate::ffi::{ParamList, Result, names, sys};
 
 /// A type of key, in OpenSSL's sense.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -30,12 +29,6 @@ macro_rules! each_kind {
 }
 pub(super) use each_kind;
 
-const CURVES: [(Curve, &CStr); 3] = [
-    (Curve::P256, c"prime256v1"),
-    (Curve::P384, c"secp384r1"),
-    (Curve::P521, c"secp521r1"),
-];
-
 impl Kind {
     /// The kind of a stored key, unless it is symmetric.
     pub fn of(key_type: KeyType) -> Option<Kind> {
@@ -44,7 +37,7 @@ impl Kind {
             KeyType::Ec(_) => Some(Kind::Ec),
             KeyType::Ed25519 => Some(Kind::Ed25519),
             KeyType::X25519 => Some(Kind::X25519),
-            _ => None,
+            KeyType::Aes(_) | KeyType::Hmac => None,
         }
     }
 
@@ -65,7 +58,7 @@ impl Kind {
         match self {
             Kind::Ed25519 if operation == sys::OSSL_OP_SIGNATURE => c"TEASEL-ED25519",
             Kind::X25519 if operation == sys::OSSL_OP_KEYEXCH => c"TEASEL-X25519",
-            _ => self.builtin_name(operation),
+            Kind::Rsa | Kind::Ec | Kind::Ed25519 | Kind::X25519 => self.builtin_name(operation),
         }
     }
 
@@ -74,11 +67,12 @@ impl Kind {
         Builtin::find(operation, &self.builtin_name(operation).to_string_lossy())
     }
 
-    /// The parameter that holds the secret, or the marker that stands in for it.
-    pub fn secret_name(self) -> &'static CStr {
+    /// The parameter in which a key file of version 1 has its marker, if the kind had such files.
+    pub fn marker_name(self) -> Option<&'static CStr> {
         match self {
-            Kind::Rsa => names::RSA_D,
-            _ => names::PRIVATE_KEY,
+            Kind::Rsa => Some(names::RSA_D),
+            Kind::Ec => Some(names::PRIVATE_KEY),
+            Kind::Ed25519 | Kind::X25519 => None,
         }
     }
 
@@ -93,10 +87,16 @@ impl Kind {
 
 /// The TEE's curve of this name.
 pub fn curve_named(name: &CStr) -> Option<Curve> {
-    CURVES
-        .iter()
-        .find(|(_, own)| *own == name)
-        .map(|(curve, _)| *curve)
+    let mut curves = Curve::ALL.iter().copied();
+    curves.find(|&curve| curve_name(curve) == name)
+}
+
+fn curve_name(curve: Curve) -> &'static CStr {
+    match curve {
+        Curve::P256 => c"prime256v1",
+        Curve::P384 => c"secp384r1",
+        Curve::P521 => c"secp521r1",
+    }
 }
 
 /// A public key as parameters.
@@ -104,12 +104,9 @@ pub fn public_params(public: PublicParts<'_>) -> ParamList<'_> {
     let list = ParamList::new();
     match public {
         PublicParts::Rsa { n, e } => list.number(names::RSA_N, n).number(names::RSA_E, e),
-        PublicParts::Ec { curve, point } => {
-            let named = CURVES.iter().find(|(own, _)| *own == curve);
-            let name = named.map_or(c"", |(_, name)| name);
-            list.text(names::GROUP, name)
-                .bytes(names::PUBLIC_KEY, point)
-        }
+        PublicParts::Ec { curve, point } => list
+            .text(names::GROUP, curve_name(curve))
+            .bytes(names::PUBLIC_KEY, point),
         PublicParts::Ed25519(bytes) | PublicParts::X25519(bytes) => {
             list.bytes(names::PUBLIC_KEY, bytes)
         }

@@ -1,5 +1,11 @@
 //! Asymmetric keys, and stored HMAC keys: where they come from and what is done with them.
 
+// A new type of key must fail to compile wherever it needs a decision.
+#![deny(
+    clippy::match_wildcard_for_single_variants,
+    clippy::wildcard_enum_match_arm
+)]
+
 mod decoder;
 mod encoder;
 mod exchange;
@@ -14,22 +20,17 @@ mod signature;
 mod store;
 mod stored;
 
-use std::ffi::c_int;
+use crate::ffi::{Offers, Result};
 
-use crate::error::Result;
-use crate::ffi::{Algorithms, sys};
-
-/// The algorithms of each operation.
-pub fn offers() -> Result<Vec<(c_int, Algorithms)>> {
-    let (mut management, mut signatures) = (management::algorithms()?, signature::algorithms()?);
-    hmac_key::add(&mut management, &mut signatures);
-    Ok(vec![
-        (sys::OSSL_OP_KEYMGMT, management),
-        (sys::OSSL_OP_SIGNATURE, signatures),
-        (sys::OSSL_OP_ASYM_CIPHER, rsa_cipher::algorithms()?),
-        (sys::OSSL_OP_KEYEXCH, exchange::algorithms()),
-        (sys::OSSL_OP_DECODER, decoder::algorithms()),
-        (sys::OSSL_OP_ENCODER, encoder::algorithms()),
-        (sys::OSSL_OP_STORE, store::algorithms()),
-    ])
+/// Adds the algorithms of every operation on keys.
+pub fn offer(offers: &mut Offers) -> Result<()> {
+    management::offer(offers)?;
+    signature::offer(offers)?;
+    hmac_key::offer(offers);
+    rsa_cipher::offer(offers)?;
+    exchange::offer(offers);
+    decoder::offer(offers);
+    encoder::offer(offers);
+    store::offer(offers);
+    Ok(())
 }

@@ -7,76 +7,51 @@ use zeroize::Zeroizing;
 use super::key::{Key, Route, widened};
 use super::kind::Kind;
 use super::scheme::digest_type;
-use crate::error::{Result, invalid};
 use crate::ffi::builtin::{Builtin, Object};
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
 use crate::ffi::evp::{local_random, unpad_pkcs1};
-use crate::ffi::{Algorithms, Ask, Functions, Output, Params, Query, names, slot, sys};
+use crate::ffi::{Ask, Offers, Output, Params, Query, Result, dispatch, invalid, names, slot, sys};
 
 struct RsaCipher {
     builtin: Object,
     route: Route,
 }
 
-impl Handle for RsaCipher {}
-
 const PREMASTER_LEN: usize = 48;
 
-pub fn algorithms() -> Result<Algorithms> {
-    let functions = [
-        entry!(asym_cipher_newctx, |_: Opaque| Ok(RsaCipher {
-            builtin: builtin()?.create::<slot::asym_cipher_newctx, slot::asym_cipher_freectx>()?,
-            route: Route::Local,
-        })),
-        entry!(asym_cipher_dupctx, |own: &RsaCipher| Ok(RsaCipher {
-            builtin: own.builtin.duplicate::<slot::asym_cipher_dupctx>()?,
-            route: own.route.clone(),
-        })),
-        frees!(asym_cipher_freectx, RsaCipher),
-        entry!(
-            asym_cipher_encrypt_init,
-            |own: &mut RsaCipher, key: &Key, params: Params| {
-                own.route = key.public_route()?;
-                own.builtin
-                    .start::<slot::asym_cipher_encrypt_init>(Some(&key.builtin))?;
-                own.set_params(params)
-            }
-        ),
-        entry!(
-            asym_cipher_decrypt_init,
-            |own: &mut RsaCipher, key: &Key, params: Params| {
-                own.route = key.private_route()?;
-                own.builtin
-                    .start::<slot::asym_cipher_decrypt_init>(Some(&key.builtin))?;
-                own.set_params(params)
-            }
-        ),
-        entry!(
-            asym_cipher_encrypt,
-            |own: &mut RsaCipher, output: Output, input: Input| own.encrypt(output, input)
-        ),
-        entry!(
-            asym_cipher_decrypt,
-            |own: &mut RsaCipher, output: Output, input: Input| own.decrypt(output, input)
-        ),
-        entry!(
-            asym_cipher_get_ctx_params,
-            |own: &RsaCipher, query: Query| own.get_params(query)
-        ),
-        entry!(
-            asym_cipher_set_ctx_params,
-            |own: &mut RsaCipher, params: Params| own.set_params(params)
-        ),
-        entry!(asym_cipher_gettable_ctx_params, |_: Opaque, _: Opaque| {
-            builtin()?.describe_context::<slot::asym_cipher_gettable_ctx_params>(None)
-        }),
-        entry!(asym_cipher_settable_ctx_params, |_: Opaque, _: Opaque| {
-            builtin()?.describe_context::<slot::asym_cipher_settable_ctx_params>(None)
-        }),
-    ];
-    let mut algorithms = Algorithms::default();
-    algorithms.add(builtin()?.names(), "", Functions::new(&[&functions]));
-    Ok(algorithms)
+pub fn offer(offers: &mut Offers) -> Result<()> {
+    let table = dispatch::AsymmetricCipher::<RsaCipher, Key>::new()
+        .asym_cipher_newctx(|| {
+            let (builtin, route) = (builtin()?.create()?, Route::Local);
+            Ok(RsaCipher { builtin, route })
+        })
+        .asym_cipher_dupctx(|own| {
+            let (builtin, route) = (own.builtin.duplicate()?, own.route.clone());
+            Ok(RsaCipher { builtin, route })
+        })
+        .asym_cipher_encrypt_init(|own, key, params| {
+            own.route = key.public_route()?;
+            own.builtin
+                .start::<slot::asym_cipher_encrypt_init>(Some(&key.builtin))?;
+            own.set_params(params)
+        })
+        .asym_cipher_decrypt_init(|own, key, params| {
+            own.route = key.private_route()?;
+            own.builtin
+                .start::<slot::asym_cipher_decrypt_init>(Some(&key.builtin))?;
+            own.set_params(params)
+        })
+        .asym_cipher_encrypt(RsaCipher::encrypt)
+        .asym_cipher_decrypt(RsaCipher::decrypt)
+        .asym_cipher_get_ctx_params(RsaCipher::get_params)
+        .asym_cipher_set_ctx_params(RsaCipher::set_params)
+        .asym_cipher_gettable_ctx_params(|| {
+            builtin()?.describe_context::<slot::asym_cipher_gettable_ctx_params>()
+        })
+        .asym_cipher_settable_ctx_params(|| {
+            builtin()?.describe_context::<slot::asym_cipher_settable_ctx_params>()
+        });
+    offers.add(builtin()?.names(), "", table);
+    Ok(())
 }
 
 fn builtin() -> Result<Builtin> {

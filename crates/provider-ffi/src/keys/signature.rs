@@ -3,17 +3,18 @@
 use std::ffi::{CStr, CString};
 
 use gp_transport::{KeyType, PublicKey, Scheme, ecdsa};
+use teasel_frontend::pss::Purpose;
 
 use super::key::{Key, Route};
 use super::kind::Kind;
-use super::scheme::{self, Purpose, Request};
-use crate::error::{Result, invalid};
+use super::scheme::{self, Request};
 use crate::ffi::builtin::Object;
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
-use crate::ffi::evp::{DigestType, Hasher, Library};
-use crate::ffi::sys::{Dispatch, OSSL_OP_SIGNATURE};
-use crate::ffi::{Algorithms, Ask, Functions, Output, ParamList, Params, Query, names, slot};
-use crate::provider::Provider;
+use crate::ffi::evp::{DigestType, Hasher};
+use crate::ffi::sys::OSSL_OP_SIGNATURE;
+use crate::ffi::{
+    Ask, Host, Library, Offers, Output, ParamList, Params, Query, Result, dispatch, invalid, names,
+    slot,
+};
 
 struct Signature {
     builtin: Object,
@@ -26,174 +27,104 @@ struct Signature {
     eddsa_variant: bool,
 }
 
-impl Handle for Signature {}
+type Table = dispatch::Signature<Signature, Key>;
 
 macro_rules! of_kind {
     ($kind:expr) => {
-        [
-            entry!(
-                signature_newctx,
-                |provider: &Provider, query: Option<&CStr>| {
-                    Signature::new($kind, provider, query)
-                }
-            ),
-            entry!(signature_gettable_ctx_params, |_: Opaque, _: Opaque| {
+        Table::new()
+            .signature_newctx(|host, query| Signature::new($kind, host, query))
+            .signature_dupctx(Signature::try_clone)
+            .signature_get_ctx_params(Signature::get_params)
+            .signature_set_ctx_params(Signature::set_params)
+            .signature_gettable_ctx_params(|| {
                 let builtin = $kind.builtin(OSSL_OP_SIGNATURE)?;
-                builtin.describe_context::<slot::signature_gettable_ctx_params>(None)
-            }),
-            entry!(signature_settable_ctx_params, |_: Opaque, _: Opaque| {
+                builtin.describe_context::<slot::signature_gettable_ctx_params>()
+            })
+            .signature_settable_ctx_params(|| {
                 let builtin = $kind.builtin(OSSL_OP_SIGNATURE)?;
-                builtin.describe_context::<slot::signature_settable_ctx_params>(None)
-            }),
-        ]
+                builtin.describe_context::<slot::signature_settable_ctx_params>()
+            })
     };
 }
 
-pub fn algorithms() -> Result<Algorithms> {
-    let common = [
-        frees!(signature_freectx, Signature),
-        entry!(signature_dupctx, |own: &Signature| own.try_clone()),
-        entry!(signature_get_ctx_params, |own: &Signature, query: Query| {
-            own.get_params(query)
-        }),
-        entry!(
-            signature_set_ctx_params,
-            |own: &mut Signature, params: Params| own.set_params(params)
-        ),
-    ];
-    let recovery = [
-        entry!(
-            signature_verify_recover_init,
-            |own: &mut Signature, key: Option<&Key>, params: Params| {
-                let key = key.map(|key| &key.builtin);
-                own.builtin
-                    .start::<slot::signature_verify_recover_init>(key)?;
-                own.set_params(params)
-            }
-        ),
-        entry!(
-            signature_verify_recover,
-            |own: &mut Signature, output: Output, signature: Input| {
-                own.builtin
-                    .transform::<slot::signature_verify_recover>(output, signature)
-            }
-        ),
-    ];
-    let rsa = Functions::new(&[&common, &of_kind!(Kind::Rsa), &of_digests(), &recovery]);
-    let ecdsa = Functions::new(&[&common, &of_kind!(Kind::Ec), &of_digests()]);
-    let ed25519 = Functions::new(&[&common, &of_kind!(Kind::Ed25519), &of_whole_messages()]);
-    let mut algorithms = Algorithms::default();
-    algorithms.add(Kind::Rsa.builtin(OSSL_OP_SIGNATURE)?.names(), "", rsa);
-    algorithms.add(Kind::Ec.operation_name(OSSL_OP_SIGNATURE), "", ecdsa);
-    algorithms.add(Kind::Ed25519.operation_name(OSSL_OP_SIGNATURE), "", ed25519);
-    Ok(algorithms)
+pub fn offer(offers: &mut Offers) -> Result<()> {
+    let rsa = with_recovery(for_digests(of_kind!(Kind::Rsa)));
+    offers.add(Kind::Rsa.builtin(OSSL_OP_SIGNATURE)?.names(), "", rsa);
+    let ecdsa = for_digests(of_kind!(Kind::Ec));
+    offers.add(Kind::Ec.operation_name(OSSL_OP_SIGNATURE), "", ecdsa);
+    let ed25519 = for_whole_messages(of_kind!(Kind::Ed25519));
+    offers.add(Kind::Ed25519.operation_name(OSSL_OP_SIGNATURE), "", ed25519);
+    Ok(())
 }
 
-fn of_digests() -> [Dispatch; 10] {
-    [
-        entry!(
-            signature_sign_init,
-            |own: &mut Signature, key: Option<&Key>, params: Params| {
-                own.start(Purpose::Sign, key, params)
-            }
-        ),
-        entry!(
-            signature_verify_init,
-            |own: &mut Signature, key: Option<&Key>, params: Params| {
-                own.start(Purpose::Verify, key, params)
-            }
-        ),
-        entry!(
-            signature_sign,
-            |own: &mut Signature, output: Output, digest: Input| own.sign(output, digest)
-        ),
-        entry!(
-            signature_verify,
-            |own: &mut Signature, signature: Input, digest: Input| own.verify(signature, digest)
-        ),
-        entry!(
-            signature_digest_sign_init,
-            |own: &mut Signature, digest: Option<&CStr>, key: Option<&Key>, params: Params| {
-                own.start_hashing(Purpose::Sign, digest, key, params)
-            }
-        ),
-        entry!(
-            signature_digest_verify_init,
-            |own: &mut Signature, digest: Option<&CStr>, key: Option<&Key>, params: Params| {
-                own.start_hashing(Purpose::Verify, digest, key, params)
-            }
-        ),
-        entry!(
-            signature_digest_sign_update,
-            |own: &mut Signature, data: Input| own.update(data)
-        ),
-        entry!(
-            signature_digest_verify_update,
-            |own: &mut Signature, data: Input| own.update(data)
-        ),
-        entry!(
-            signature_digest_sign_final,
-            |own: &mut Signature, output: Output| {
-                let digest = if output.is_absent() {
-                    Vec::new()
-                } else {
-                    own.finish_hashing()?
-                };
-                own.sign(output, &digest)
-            }
-        ),
-        entry!(
-            signature_digest_verify_final,
-            |own: &mut Signature, signature: Input| {
-                let digest = own.finish_hashing()?;
-                own.verify(signature, &digest)
-            }
-        ),
-    ]
+fn for_digests(table: Table) -> Table {
+    table
+        .signature_sign_init(|own, key, params| own.start(Purpose::Sign, key, params))
+        .signature_verify_init(|own, key, params| own.start(Purpose::Verify, key, params))
+        .signature_sign(Signature::sign)
+        .signature_verify(Signature::verify)
+        .signature_digest_sign_init(|own, digest, key, params| {
+            own.start_hashing(Purpose::Sign, digest, key, params)
+        })
+        .signature_digest_verify_init(|own, digest, key, params| {
+            own.start_hashing(Purpose::Verify, digest, key, params)
+        })
+        .signature_digest_sign_update(Signature::update)
+        .signature_digest_verify_update(Signature::update)
+        .signature_digest_sign_final(|own, output| {
+            let digest = match output.is_absent() {
+                true => Vec::new(),
+                false => own.finish_hashing()?,
+            };
+            own.sign(output, &digest)
+        })
+        .signature_digest_verify_final(|own, signature| {
+            let digest = own.finish_hashing()?;
+            own.verify(signature, &digest)
+        })
 }
 
-fn of_whole_messages() -> [Dispatch; 4] {
-    [
-        entry!(
-            signature_digest_sign_init,
-            |own: &mut Signature, digest: Option<&CStr>, key: Option<&Key>, params: Params| {
-                let builtin = own.choose_route(Purpose::Sign, key)?;
-                own.builtin
-                    .start_message::<slot::signature_digest_sign_init>(digest, builtin)?;
-                own.set_params(params)
-            }
-        ),
-        entry!(
-            signature_digest_verify_init,
-            |own: &mut Signature, digest: Option<&CStr>, key: Option<&Key>, params: Params| {
-                let builtin = own.choose_route(Purpose::Verify, key)?;
-                own.builtin
-                    .start_message::<slot::signature_digest_verify_init>(digest, builtin)?;
-                own.set_params(params)
-            }
-        ),
-        entry!(
-            signature_digest_sign,
-            |own: &mut Signature, output: Output, message: Input| {
-                own.sign_message(output, message)
-            }
-        ),
-        entry!(
-            signature_digest_verify,
-            |own: &mut Signature, signature: Input, message: Input| {
-                own.builtin
-                    .verify::<slot::signature_digest_verify>(signature, message)
-            }
-        ),
-    ]
+fn with_recovery(table: Table) -> Table {
+    table
+        .signature_verify_recover_init(|own, key, params| {
+            let key = key.map(|key| &key.builtin);
+            own.builtin
+                .start::<slot::signature_verify_recover_init>(key)?;
+            own.set_params(params)
+        })
+        .signature_verify_recover(|own, output, signature| {
+            own.builtin
+                .transform::<slot::signature_verify_recover>(output, signature)
+        })
+}
+
+fn for_whole_messages(table: Table) -> Table {
+    table
+        .signature_digest_sign_init(|own, digest, key, params| {
+            let builtin = own.choose_route(Purpose::Sign, key)?;
+            own.builtin
+                .start_message::<slot::signature_digest_sign_init>(digest, builtin)?;
+            own.set_params(params)
+        })
+        .signature_digest_verify_init(|own, digest, key, params| {
+            let builtin = own.choose_route(Purpose::Verify, key)?;
+            own.builtin
+                .start_message::<slot::signature_digest_verify_init>(digest, builtin)?;
+            own.set_params(params)
+        })
+        .signature_digest_sign(Signature::sign_message)
+        .signature_digest_verify(|own, signature, message| {
+            own.builtin
+                .verify::<slot::signature_digest_verify>(signature, message)
+        })
 }
 
 impl Signature {
-    fn new(kind: Kind, provider: &Provider, query: Option<&CStr>) -> Result<Signature> {
+    fn new(kind: Kind, host: Host, query: Option<&CStr>) -> Result<Signature> {
         Ok(Signature {
-            builtin: kind.builtin(OSSL_OP_SIGNATURE)?.create_signature()?,
+            builtin: kind.builtin(OSSL_OP_SIGNATURE)?.create()?,
             route: Route::Local,
-            library: provider.host.library(),
+            library: host.library(),
             query: query.map(CStr::to_owned),
             message: None,
             eddsa_variant: false,
@@ -206,7 +137,7 @@ impl Signature {
             None => None,
         };
         Ok(Signature {
-            builtin: self.builtin.duplicate::<slot::signature_dupctx>()?,
+            builtin: self.builtin.duplicate()?,
             route: self.route.clone(),
             query: self.query.clone(),
             message,
@@ -323,9 +254,10 @@ impl Signature {
             Route::Private(key) if !output.is_absent() => {
                 output.write(&key.sign(Scheme::Ed25519, message)?)
             }
-            _ => self
-                .builtin
-                .transform::<slot::signature_digest_sign>(output, message),
+            Route::Private(_) | Route::Public(_) | Route::Local => {
+                self.builtin
+                    .transform::<slot::signature_digest_sign>(output, message)
+            }
         }
     }
 }
@@ -343,10 +275,10 @@ fn for_tee(key: &PublicKey, signature: &[u8]) -> Option<Vec<u8>> {
         KeyType::Rsa(bits) => {
             (signature.len() == usize::from(bits).div_ceil(8)).then(|| signature.to_vec())
         }
-        _ => None,
+        KeyType::Ed25519 | KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => None,
     }
 }
 
-fn not_hashing() -> crate::error::Error {
+fn not_hashing() -> crate::ffi::Error {
     invalid("the signature of this message is finished, or was never started")
 }

@@ -9,11 +9,9 @@ use teasel_frontend::tee;
 use super::hmac_key::{self, HmacKey};
 use super::key::Key;
 use super::stored::Stored;
-use crate::error::{Result, invalid};
-use crate::ffi::entry::{Handle, Opaque, entry};
 use crate::ffi::{
-    Algorithms, Callback, Descriptions, Functions, ParamList, Params, forget_failed_attempt, names,
-    sys,
+    Callback, Descriptions, Offers, ParamList, Params, Result, dispatch, forget_failed_attempt,
+    invalid, names, sys,
 };
 
 struct Loader {
@@ -28,37 +26,23 @@ enum Item {
     Listed(KeyInfo),
 }
 
-impl Handle for Loader {}
-
-pub fn algorithms() -> Algorithms {
+pub fn offer(offers: &mut Offers) {
     static SETTABLE: LazyLock<Descriptions> = LazyLock::new(|| {
         Descriptions::new(
             Params::NONE,
             &[(names::STORE_EXPECT, sys::OSSL_PARAM_INTEGER)],
         )
     });
-    let functions = [
-        entry!(store_open, |_: Opaque, uri: Option<&CStr>| Loader::open(
-            uri.unwrap_or_default()
-        )),
-        entry!(store_close, |_owned: Option<Box<Loader>>| Ok(())),
-        entry!(store_settable_ctx_params, |_: Opaque| Ok(SETTABLE.params())),
-        entry!(store_set_ctx_params, |own: &mut Loader, params: Params| {
+    let table = dispatch::Store::<Loader>::new()
+        .store_open(Loader::open)
+        .store_settable_ctx_params(|| Ok(SETTABLE.params()))
+        .store_set_ctx_params(|own, params| {
             own.expected = params.integer(names::STORE_EXPECT)?.unwrap_or(own.expected);
             Ok(())
-        }),
-        entry!(store_load, |own: &mut Loader,
-                            callback: Callback,
-                            _: Opaque,
-                            _: Opaque| own
-            .load(callback)),
-        entry!(store_eof, |own: &Loader| Ok(
-            own.pending.is_empty() || !own.wants_keys()
-        )),
-    ];
-    let mut algorithms = Algorithms::default();
-    algorithms.add(c"teasel", "", Functions::new(&[&functions]));
-    algorithms
+        })
+        .store_load(Loader::load)
+        .store_eof(|own| Ok(own.pending.is_empty() || !own.wants_keys()));
+    offers.add(c"teasel", "", table);
 }
 
 impl Loader {

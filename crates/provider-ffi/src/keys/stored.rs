@@ -6,7 +6,7 @@ use gp_transport::{PublicKey, StoredKey};
 use teasel_frontend::Key;
 use teasel_frontend::key_file::{self, KeyFile};
 
-use crate::error::{Error, Result, invalid};
+use crate::ffi::{Error, Result, invalid};
 
 /// A stored key, or a key file's claim to one.
 ///
@@ -60,7 +60,7 @@ impl Stored {
         let key = match &self.source {
             Source::File(file) => Some(key_file::open(file)?),
             Source::Marker(marker, Some(public)) => key_file::open_marker(marker, public)?,
-            _ => None,
+            Source::Marker(_, None) | Source::Uri | Source::Generated => None,
         };
         let key = key.ok_or_else(|| invalid("no stored key has the key file's public half"))?;
         Ok(self.opened.get_or_init(|| key))
@@ -71,7 +71,9 @@ impl Stored {
     pub fn key_file(&self) -> Result<KeyFile> {
         match self.source {
             Source::Uri => Err(self.no_export()),
-            _ => Ok(key_file::of(self.open()?)?),
+            Source::Generated | Source::File(_) | Source::Marker(..) => {
+                Ok(key_file::of(self.open()?)?)
+            }
         }
     }
 

@@ -5,13 +5,10 @@ use subtle::{Choice, ConstantTimeEq, ConstantTimeGreater};
 use teasel_frontend::{Cipher, Data};
 use zeroize::Zeroizing;
 
-use super::cipher::Keying;
-use super::tls_cbc::{self, Records};
-use crate::error::{Result, invalid};
-use crate::ffi::entry::Handle;
-use crate::ffi::{InOut, Output, Params, Passed, Query, names};
+use super::keying::Keying;
+use super::tls_cbc::{self, BLOCK_LEN, Records};
+use crate::ffi::{InOut, Output, Params, Passed, Query, Result, invalid, names};
 
-pub const BLOCK_LEN: usize = 16;
 type Block = [u8; BLOCK_LEN];
 
 #[derive(Clone)]
@@ -29,8 +26,6 @@ pub struct BlockCipher {
     held_len: usize,
     tls: Records,
 }
-
-impl Handle for BlockCipher {}
 
 impl BlockCipher {
     pub fn new(keying: Keying, mode: Mode) -> BlockCipher {
@@ -123,11 +118,11 @@ impl BlockCipher {
         Ok(true)
     }
 
-    pub fn finish(&mut self, mut output: Output<'_>) -> Result<()> {
+    pub fn finish(&mut self, mut output: Output<'_>) -> Result<bool> {
         let cipher = self.cipher.as_mut().ok_or_else(no_key)?;
         let (mut block, mut len) = (self.held.clone(), std::mem::take(&mut self.held_len));
         if self.mode == Mode::Ctr || (!self.padding && len == 0) {
-            return output.write(&[]);
+            return output.write(&[]).map(|()| true);
         }
         if self.padding && self.direction == Direction::Encrypt {
             block[len..].fill((BLOCK_LEN - len) as u8);
@@ -143,10 +138,10 @@ impl BlockCipher {
             len =
                 unpadded_len(&block).ok_or_else(|| invalid("bad decrypt: the padding is wrong"))?;
         }
-        output.write(&block[..len])
+        output.write(&block[..len]).map(|()| true)
     }
 
-    pub fn get_params(&mut self, mut query: Query<'_>) -> Result<()> {
+    pub fn get_params<'a>(&'a mut self, mut query: Query<'a>) -> Result<()> {
         self.note_iv();
         let iv_len = if self.mode == Mode::Ecb { 0 } else { BLOCK_LEN };
         query.integer(names::KEY_LEN, self.keying.key_len())?;
@@ -192,7 +187,7 @@ fn unpadded_len(block: &Block) -> Option<usize> {
     bool::from(good).then(|| BLOCK_LEN - usize::from(count))
 }
 
-fn no_key() -> crate::error::Error {
+fn no_key() -> crate::ffi::Error {
     invalid("the cipher has no key")
 }
 

@@ -3,19 +3,15 @@
 use gp_transport::Direction;
 use teasel_frontend::{Gcm, TAG_LEN};
 
-use super::cipher::Keying;
-use crate::error::Result;
-use crate::ffi::entry::Handle;
+use super::keying::Keying;
 use crate::ffi::evp::local_random;
-use crate::ffi::{InOut, Output, Params, Passed, Query, names};
+use crate::ffi::{InOut, Output, Params, Passed, Query, Result, names};
 
 pub struct GcmCipher {
     keying: Keying,
     gcm: Gcm,
     tag_len: usize,
 }
-
-impl Handle for GcmCipher {}
 
 impl GcmCipher {
     pub fn new(keying: Keying) -> GcmCipher {
@@ -74,13 +70,11 @@ impl GcmCipher {
         Ok(self.gcm.finish()?)
     }
 
-    pub fn get_params(&mut self, mut query: Query<'_>) -> Result<()> {
+    pub fn get_params<'a>(&'a mut self, mut query: Query<'a>) -> Result<()> {
         query.integer(names::KEY_LEN, self.keying.key_len())?;
         query.integer(names::IV_LEN, self.gcm.iv().len())?;
         query.integer(names::TAG_LEN, self.tag_len)?;
         query.integer(names::TLS_AAD_PAD, TAG_LEN)?;
-        query.bytes(names::IV, self.gcm.iv())?;
-        query.bytes(names::UPDATED_IV, self.gcm.iv())?;
         if let Some(tag) = query.buffer(names::TAG)? {
             self.gcm.get_tag(tag)?;
         }
@@ -88,7 +82,8 @@ impl GcmCipher {
             let len = explicit.len().min(self.gcm.iv().len());
             self.gcm.next_iv(&mut explicit[..len])?;
         }
-        Ok(())
+        query.bytes(names::IV, self.gcm.iv())?;
+        query.bytes(names::UPDATED_IV, self.gcm.iv())
     }
 
     pub fn set_params(&mut self, params: Params<'_>) -> Result<()> {

@@ -6,13 +6,11 @@ use gp_transport::Hash;
 use teasel_frontend::Digest;
 use zeroize::Zeroizing;
 
-use super::write_digest;
-use crate::error::Result;
+use super::digest::write_digest;
 use crate::ffi::builtin::{Builtin, Object};
-use crate::ffi::entry::{Handle, Opaque, entry, frees};
 use crate::ffi::evp::DigestType;
 use crate::ffi::sys::OSSL_OP_MAC;
-use crate::ffi::{Algorithms, Functions, Params, Passed, Query, names, slot};
+use crate::ffi::{Offers, Params, Passed, Result, dispatch, names, slot};
 
 /// The default provider's context is keyed too. It does the work for digests that the TEE lacks,
 /// and for a received TLS CBC record, whose MAC must take the same time for any padding.
@@ -24,44 +22,24 @@ struct Hmac {
     in_tee: Option<Digest>,
 }
 
-impl Handle for Hmac {}
-
-pub fn algorithms() -> Algorithms {
-    let functions = [
-        entry!(mac_newctx, |_: Opaque| Hmac::new()),
-        frees!(mac_freectx, Hmac),
-        entry!(mac_dupctx, |own: &Hmac| own.try_clone()),
-        entry!(mac_init, |own: &mut Hmac, key: Passed, params: Params| own
-            .start(key, params)),
-        entry!(
-            mac_update,
-            |own: &mut Hmac, data: Input| match &mut own.in_tee {
-                Some(digest) => Ok(digest.update(data)?),
-                None => own.builtin.absorb::<slot::mac_update>(data),
-            }
-        ),
-        entry!(
-            mac_final,
-            |own: &mut Hmac, output: Output| match &mut own.in_tee {
-                Some(digest) => write_digest(digest, output),
-                None => own.builtin.finish::<slot::mac_final>(output),
-            }
-        ),
-        entry!(mac_set_ctx_params, |own: &mut Hmac, params: Params| own
-            .set_params(params)),
-        entry!(mac_get_ctx_params, |own: &Hmac, query: Query| {
-            own.builtin.get::<slot::mac_get_ctx_params>(query)
-        }),
-        entry!(mac_gettable_ctx_params, |_: Opaque, _: Opaque| {
-            builtin()?.describe_context::<slot::mac_gettable_ctx_params>(None)
-        }),
-        entry!(mac_settable_ctx_params, |_: Opaque, _: Opaque| {
-            builtin()?.describe_context::<slot::mac_settable_ctx_params>(None)
-        }),
-    ];
-    let mut algorithms = Algorithms::default();
-    algorithms.add(c"HMAC", "", Functions::new(&[&functions]));
-    algorithms
+pub fn offer(offers: &mut Offers) {
+    let table = dispatch::Mac::<Hmac>::new()
+        .mac_newctx(Hmac::new)
+        .mac_dupctx(Hmac::try_clone)
+        .mac_init(Hmac::start)
+        .mac_update(|own, data| match &mut own.in_tee {
+            Some(digest) => Ok(digest.update(data)?),
+            None => own.builtin.absorb::<slot::mac_update>(data),
+        })
+        .mac_final(|own, output| match &mut own.in_tee {
+            Some(digest) => write_digest(digest, output),
+            None => own.builtin.finish::<slot::mac_final>(output),
+        })
+        .mac_set_ctx_params(Hmac::set_params)
+        .mac_get_ctx_params(|own, query| own.builtin.get::<slot::mac_get_ctx_params>(query))
+        .mac_gettable_ctx_params(|| builtin()?.describe_context::<slot::mac_gettable_ctx_params>())
+        .mac_settable_ctx_params(|| builtin()?.describe_context::<slot::mac_settable_ctx_params>());
+    offers.add(c"HMAC", "", table);
 }
 
 fn builtin() -> Result<Builtin> {
@@ -71,7 +49,7 @@ fn builtin() -> Result<Builtin> {
 impl Hmac {
     fn new() -> Result<Hmac> {
         Ok(Hmac {
-            builtin: builtin()?.create::<slot::mac_newctx, slot::mac_freectx>()?,
+            builtin: builtin()?.create()?,
             hash: None,
             key: None,
             tls_record: false,
@@ -81,7 +59,7 @@ impl Hmac {
 
     fn try_clone(&self) -> Result<Hmac> {
         Ok(Hmac {
-            builtin: self.builtin.duplicate::<slot::mac_dupctx>()?,
+            builtin: self.builtin.duplicate()?,
             key: self.key.clone(),
             in_tee: self.in_tee.as_ref().map(Digest::try_clone).transpose()?,
             ..*self

@@ -5,27 +5,25 @@ mod cipher;
 mod digest;
 mod gcm;
 mod hmac;
+mod keying;
 mod random;
 mod tls_cbc;
 
-use std::ffi::c_int;
-
 use teasel_frontend::{Class, offloads};
 
-use crate::error::Result;
-use crate::ffi::{Algorithms, sys};
+use crate::ffi::{Offers, Result};
 
 pub use digest::write_digest;
 
-/// The algorithms of each operation.
-pub fn offers() -> Result<Vec<(c_int, Algorithms)>> {
-    let mut offers = vec![(sys::OSSL_OP_CIPHER, cipher::algorithms()?)];
+/// Adds the algorithms of the classes that are offloaded, and the ciphers for stored keys.
+pub fn offer(offers: &mut Offers) -> Result<()> {
+    cipher::offer(offers)?;
     if offloads(Class::Digest) {
-        offers.push((sys::OSSL_OP_DIGEST, digest::algorithms()?));
-        offers.push((sys::OSSL_OP_MAC, hmac::algorithms()));
+        digest::offer(offers)?;
+        hmac::offer(offers);
     }
     if offloads(Class::Random) {
-        offers.push((sys::OSSL_OP_RAND, random::algorithms()));
+        random::offer(offers);
     }
-    Ok(offers)
+    Ok(())
 }

@@ -5,10 +5,11 @@ use std::ffi::c_int;
 use subtle::{Choice, ConditionallySelectable, ConstantTimeEq, ConstantTimeGreater};
 use teasel_frontend::{Cipher, Data};
 
-use super::block::BLOCK_LEN;
-use crate::error::{Result, invalid};
-use crate::ffi::evp::local_random;
-use crate::ffi::{InOut, Params, names, sys};
+use crate::ffi::evp::{MAX_DIGEST_LEN, local_random};
+use crate::ffi::{InOut, Params, Result, invalid, names, sys};
+
+/// Bytes in an AES block.
+pub const BLOCK_LEN: usize = 16;
 
 /// What libssl has told a cipher, and the MAC of the last record.
 #[derive(Clone, Default)]
@@ -43,7 +44,7 @@ impl Records {
             version => self.version = version.unwrap_or(self.version),
         }
         match params.integer(names::TLS_MAC_SIZE)? {
-            Some(len @ ..=sys::EVP_MAX_MD_SIZE) => self.mac.resize(len, 0),
+            Some(len @ ..=MAX_DIGEST_LEN) => self.mac.resize(len, 0),
             Some(_) => return Err(invalid("the record's MAC is too long")),
             None => {}
         }

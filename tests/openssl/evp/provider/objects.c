@@ -186,3 +186,24 @@ CASE(openssl_seeds_its_generator_from_ours, "3.5")
 	EVP_RAND_free(theirs);
 	EVP_RAND_free(ours);
 }
+
+// Whether OpenSSL or the provider notices depends on the release.
+CASE(a_peer_of_another_type_is_refused, "3.5 +p256 +x25519 +hmac")
+{
+	const char *names[] = { "x25519", "hmac" };
+	EVP_PKEY *key = open_stored("p256");
+
+	EACH(name, names) {
+		EVP_PKEY *peer = open_stored(*name);
+		EVP_PKEY_CTX *context = EVP_PKEY_CTX_new(key, NULL);
+
+		trying("%s", *name);
+		CHECK(peer);
+		OK(EVP_PKEY_derive_init(context));
+		CHECK(EVP_PKEY_derive_set_peer_ex(context, peer, false) <= 0);
+		ERR_clear_error();
+		EVP_PKEY_CTX_free(context);
+		EVP_PKEY_free(peer);
+	}
+	EVP_PKEY_free(key);
+}

@@ -11,14 +11,14 @@ macro_rules! function {
 mod object;
 
 use std::ffi::{CStr, c_int};
-use std::ptr::{self, NonNull};
-use std::sync::OnceLock;
+use std::ptr;
 
-use super::evp::Library;
+use super::callback::Callback;
+use super::error::{Error, Result, check, invalid, own};
+use super::library::default_provider;
+use super::params::{Params, Query};
 use super::slot::{self, Slot};
-use super::sys::{self, Dispatch, Param, Raw};
-use super::{Callback, Params, Query};
-use crate::error::{Error, Result, check, invalid};
+use super::sys::{self, OSSL_DISPATCH, OSSL_PARAM, Raw};
 
 pub use object::Object;
 
@@ -27,7 +27,7 @@ pub use object::Object;
 pub struct Builtin {
     operation: c_int,
     names: &'static CStr,
-    table: *const Dispatch,
+    table: *const OSSL_DISPATCH,
     provider: Raw,
 }
 
@@ -36,17 +36,12 @@ pub trait Like<F>: Slot<Function = F> {}
 
 impl<S: Slot> Like<S::Function> for S {}
 
-/// The library context in which only the default provider is loaded.
-pub fn library() -> Result<Library> {
-    Ok(Library(loaded()?.library))
-}
-
 /// Passes the default provider's capabilities of this name to `callback`.
 pub fn capabilities(name: &CStr, callback: Callback<'_>) -> Result<()> {
     let Callback {
         function, argument, ..
     } = callback;
-    let provider = loaded()?.provider;
+    let provider = default_provider()?;
     // SAFETY: the provider is loaded for good.
     check(unsafe {
         sys::OSSL_PROVIDER_get_capabilities(provider, name.as_ptr(), function, argument)
@@ -61,7 +56,7 @@ impl Builtin {
 
     /// The same, among several, by some of its properties.
     pub fn find_with(operation: c_int, name: &str, properties: &str) -> Result<Builtin> {
-        let provider = loaded()?.provider;
+        let provider = default_provider()?;
         let items = |list: &'static CStr, between| list.to_str().unwrap_or_default().split(between);
         // SAFETY: the provider is loaded for good, and its tables are terminated and static.
         unsafe {
@@ -95,56 +90,63 @@ impl Builtin {
         self.names
     }
 
-    /// A new, empty object.
-    pub fn create<New: Like<function!(Raw => Raw)>, Free: Like<function!(Raw => ())>>(
-        self,
-    ) -> Result<Object> {
-        // SAFETY: it takes the provider's context.
-        self.adopt::<Free>(unsafe { self.function::<New>()?(self.provider) })
-    }
-
-    /// A new signature context.
-    pub fn create_signature(self) -> Result<Object> {
-        let new = self.function::<slot::signature_newctx>()?;
-        // SAFETY: it takes the provider's context, and no property query.
-        self.adopt::<slot::signature_freectx>(unsafe { new(self.provider, ptr::null()) })
+    /// A new, empty key or context.
+    pub fn create(self) -> Result<Object> {
+        use slot::*;
+        match self.operation {
+            sys::OSSL_OP_MAC => self.create_with::<mac_newctx, mac_freectx>(),
+            sys::OSSL_OP_KEYMGMT => self.create_with::<keymgmt_new, keymgmt_free>(),
+            sys::OSSL_OP_KEYEXCH => self.create_with::<keyexch_newctx, keyexch_freectx>(),
+            sys::OSSL_OP_ASYM_CIPHER => {
+                self.create_with::<asym_cipher_newctx, asym_cipher_freectx>()
+            }
+            sys::OSSL_OP_ENCODER => self.create_with::<encoder_newctx, encoder_freectx>(),
+            sys::OSSL_OP_SIGNATURE => {
+                let new = self.function::<signature_newctx>()?;
+                // SAFETY: it takes the provider's context, and no property query.
+                unsafe { self.adopt::<signature_freectx>(new(self.provider, ptr::null())) }
+            }
+            _ => Err(self.unsupported()),
+        }
     }
 
     /// A new context for generating keys or parameters.
     pub fn create_generator(self, selection: c_int) -> Result<Object> {
         let new = self.function::<slot::keymgmt_gen_init>()?;
         // SAFETY: it takes the provider's context, and no parameters.
-        self.adopt::<slot::keymgmt_gen_cleanup>(unsafe {
-            new(self.provider, selection, ptr::null())
-        })
+        unsafe {
+            self.adopt::<slot::keymgmt_gen_cleanup>(new(self.provider, selection, ptr::null()))
+        }
     }
 
     /// Answers a query about the algorithm.
-    pub fn get<S: Like<function!(*mut Param => c_int)>>(self, query: &mut Query<'_>) -> Result<()> {
+    pub fn get<S: Like<function!(*mut OSSL_PARAM => c_int)>>(
+        self,
+        query: &mut Query<'_>,
+    ) -> Result<()> {
         // SAFETY: the list is valid.
         check(unsafe { self.function::<S>()?(query.as_ptr()) })
     }
 
     /// Describes the parameters of the algorithm.
-    pub fn describe<S: Like<function!(Raw => *const Param)>>(self) -> Result<Params<'static>> {
+    pub fn describe<S: Like<function!(Raw => *const OSSL_PARAM)>>(self) -> Result<Params<'static>> {
         // SAFETY: it takes the provider's context, and its lists are static.
         Ok(unsafe { Params::new(self.function::<S>()?(self.provider)) })
     }
 
-    /// Describes the parameters of `context`, or of any. The list is empty if it has none.
-    pub fn describe_context<S: Like<function!(Raw, Raw => *const Param)>>(
+    /// Describes the parameters of its contexts. The list is empty if it has none.
+    pub fn describe_context<S: Like<function!(Raw, Raw => *const OSSL_PARAM)>>(
         self,
-        context: Option<&Object>,
     ) -> Result<Params<'static>> {
         let Ok(describe) = self.function::<S>() else {
             return Ok(Params::NONE);
         };
         // SAFETY: the context may be null, and the lists are static.
-        Ok(unsafe { Params::new(describe(object::raw(context), self.provider)) })
+        Ok(unsafe { Params::new(describe(ptr::null_mut(), self.provider)) })
     }
 
     /// Describes the parameters that make up the selected parts of a key.
-    pub fn describe_parts<S: Like<function!(c_int => *const Param)>>(
+    pub fn describe_parts<S: Like<function!(c_int => *const OSSL_PARAM)>>(
         self,
         selection: c_int,
     ) -> Result<Params<'static>> {
@@ -164,40 +166,44 @@ impl Builtin {
     fn function<S: Slot>(self) -> Result<S::Function> {
         assert_eq!(S::OPERATION, self.operation);
         // SAFETY: the table is for that operation.
-        let function = unsafe { Dispatch::find::<S>(self.table) };
-        function.ok_or_else(|| invalid(format!("{:?} does not support this operation", self.names)))
+        let function = unsafe { slot::find::<S>(self.table) };
+        function.ok_or_else(|| self.unsupported())
     }
 
-    fn adopt<Free: Like<function!(Raw => ())>>(self, pointer: Raw) -> Result<Object> {
+    fn unsupported(self) -> Error {
+        invalid(format!("{:?} does not support this operation", self.names))
+    }
+
+    /// The name of the keys that the algorithm works on.
+    fn key_type(self) -> &'static [u8] {
+        match self.names.to_bytes().split(|&byte| byte == b':').next() {
+            Some(b"ECDSA" | b"ECDH") => b"EC",
+            name => name.unwrap_or_default(),
+        }
+    }
+
+    fn create_with<New, Free>(self) -> Result<Object>
+    where
+        New: Like<function!(Raw => Raw)>,
+        Free: Like<function!(Raw => ())>,
+    {
+        // SAFETY: `create` names slots that take the provider's context, each with its destructor.
+        unsafe { self.adopt::<Free>(self.function::<New>()?(self.provider)) }
+    }
+
+    /// # Safety
+    /// `object` is null, or a new object of this algorithm that `Free` frees.
+    unsafe fn adopt<Free: Like<function!(Raw => ())>>(self, object: Raw) -> Result<Object> {
         Ok(Object {
             of: self,
-            free: self.function::<Free>()?,
-            pointer: NonNull::new(pointer).ok_or(Error::Reported)?,
+            is_generator: is_for_generators::<Free>(),
+            // SAFETY: the caller's promise.
+            pointer: unsafe { own(object, self.function::<Free>()?) }?,
         })
     }
 }
 
-struct Loaded {
-    library: Raw,
-    provider: Raw,
-}
-
-// SAFETY: OpenSSL's library contexts and providers may be shared between threads.
-unsafe impl Send for Loaded {}
-// SAFETY: as above.
-unsafe impl Sync for Loaded {}
-
-/// Never freed: a thread that used the context's generator needs it again when that thread ends.
-fn loaded() -> Result<&'static Loaded> {
-    static LOADED: OnceLock<Option<Loaded>> = OnceLock::new();
-    // SAFETY: the context is checked before use.
-    let loaded = LOADED.get_or_init(|| unsafe {
-        let library = NonNull::new(sys::OSSL_LIB_CTX_new())?.as_ptr();
-        let provider =
-            NonNull::new(sys::OSSL_PROVIDER_load(library, c"default".as_ptr()))?.as_ptr();
-        Some(Loaded { library, provider })
-    });
-    loaded
-        .as_ref()
-        .ok_or_else(|| invalid("OpenSSL's default provider could not be loaded"))
+/// Key management is the one operation with two kinds of object.
+fn is_for_generators<S: Slot>() -> bool {
+    S::NAME.starts_with("keymgmt_gen")
 }

@@ -1,34 +1,47 @@
 //! The default provider's keys and contexts.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::ptr::{self, NonNull};
+use std::ptr;
 
-use super::{Builtin, Like};
-use crate::error::{Error, Result, check};
-use crate::ffi::entry::Opaque;
-use crate::ffi::sys::{Param, Raw};
-use crate::ffi::{Bio, Callback, Output, Params, Passed, Query, slot};
+use teasel_boundary::Owned;
 
-/// A key or context of the default provider.
+use super::{Builtin, Like, is_for_generators};
+use crate::ffi::buffer::{Output, Passed};
+use crate::ffi::callback::{Callback, Passphrase};
+use crate::ffi::error::{Result, check, invalid};
+use crate::ffi::host::Bio;
+use crate::ffi::params::{Params, Query};
+use crate::ffi::slot::{self, Slot};
+use crate::ffi::sys::{self, OSSL_PARAM, Raw};
+
+/// A key or context of the default provider. Every call checks that the slot and any key fit it.
 pub struct Object {
     pub(super) of: Builtin,
-    pub(super) pointer: NonNull<c_void>,
-    pub(super) free: unsafe extern "C" fn(Raw),
+    pub(super) is_generator: bool,
+    pub(super) pointer: Owned<c_void>,
 }
 
 impl Object {
     /// A copy of a context.
-    pub fn duplicate<S: Like<function!(Raw => Raw)>>(&self) -> Result<Object> {
-        // SAFETY: the object is live.
-        self.sibling(unsafe { self.of.function::<S>()?(self.raw()) })
+    pub fn duplicate(&self) -> Result<Object> {
+        use slot::*;
+        match self.of.operation {
+            sys::OSSL_OP_MAC => self.duplicate_with::<mac_dupctx, mac_freectx>(),
+            sys::OSSL_OP_KEYEXCH => self.duplicate_with::<keyexch_dupctx, keyexch_freectx>(),
+            sys::OSSL_OP_SIGNATURE => self.duplicate_with::<signature_dupctx, signature_freectx>(),
+            sys::OSSL_OP_ASYM_CIPHER => {
+                self.duplicate_with::<asym_cipher_dupctx, asym_cipher_freectx>()
+            }
+            _ => Err(self.of.unsupported()),
+        }
     }
 
     /// Sets parameters. An object that has none ignores them.
-    pub fn set<S: Like<function!(Raw, *const Param => c_int)>>(
+    pub fn set<S: Like<function!(Raw, *const OSSL_PARAM => c_int)>>(
         &mut self,
         params: Params<'_>,
     ) -> Result<()> {
-        let Ok(set) = self.of.function::<S>() else {
+        let Ok(set) = self.function::<S>() else {
             return Ok(());
         };
         // SAFETY: the object and the list are live.
@@ -36,11 +49,11 @@ impl Object {
     }
 
     /// Answers a query. An object that has no parameters leaves it unanswered.
-    pub fn get<S: Like<function!(Raw, *mut Param => c_int)>>(
+    pub fn get<S: Like<function!(Raw, *mut OSSL_PARAM => c_int)>>(
         &self,
         mut query: Query<'_>,
     ) -> Result<()> {
-        let Ok(get) = self.of.function::<S>() else {
+        let Ok(get) = self.function::<S>() else {
             return Ok(());
         };
         // SAFETY: the object and the list are live.
@@ -48,28 +61,30 @@ impl Object {
     }
 
     /// Starts an operation, with a key of the matching type or with the one it had.
-    pub fn start<S: Like<function!(Raw, Raw, *const Param => c_int)>>(
+    pub fn start<S: Like<function!(Raw, Raw, *const OSSL_PARAM => c_int)>>(
         &mut self,
         key: Option<&Object>,
     ) -> Result<()> {
         // SAFETY: both are live, and the context takes its own reference to the key.
-        check(unsafe { self.of.function::<S>()?(self.raw(), raw(key), ptr::null()) })
+        check(unsafe { self.function::<S>()?(self.raw(), self.key(key)?, ptr::null()) })
     }
 
     /// The same for a signature of a whole message.
-    pub fn start_message<S: Like<function!(Raw, *const c_char, Raw, *const Param => c_int)>>(
+    pub fn start_message<
+        S: Like<function!(Raw, *const c_char, Raw, *const OSSL_PARAM => c_int)>,
+    >(
         &mut self,
         digest: Option<&CStr>,
         key: Option<&Object>,
     ) -> Result<()> {
         let digest = digest.map_or(ptr::null(), CStr::as_ptr);
         // SAFETY: as in `start`.
-        check(unsafe { self.of.function::<S>()?(self.raw(), digest, raw(key), ptr::null()) })
+        check(unsafe { self.function::<S>()?(self.raw(), digest, self.key(key)?, ptr::null()) })
     }
 
     /// Starts a MAC.
     pub fn start_mac(&mut self, key: Passed<'_>) -> Result<()> {
-        let start = self.of.function::<slot::mac_init>()?;
+        let start = self.function::<slot::mac_init>()?;
         // SAFETY: the object and the key are live.
         check(unsafe { start(self.raw(), key.data, key.len, ptr::null()) })
     }
@@ -77,7 +92,7 @@ impl Object {
     /// Gives a context a second key of the same type: a peer or a template.
     pub fn link<S: Like<function!(Raw, Raw => c_int)>>(&mut self, key: &Object) -> Result<()> {
         // SAFETY: as in `start`.
-        check(unsafe { self.of.function::<S>()?(self.raw(), key.raw()) })
+        check(unsafe { self.function::<S>()?(self.raw(), self.key(Some(key))?) })
     }
 
     /// Feeds input.
@@ -86,7 +101,7 @@ impl Object {
         input: &[u8],
     ) -> Result<()> {
         // SAFETY: the object and the input are live.
-        check(unsafe { self.of.function::<S>()?(self.raw(), input.as_ptr(), input.len()) })
+        check(unsafe { self.function::<S>()?(self.raw(), input.as_ptr(), input.len()) })
     }
 
     /// Writes a result.
@@ -96,7 +111,7 @@ impl Object {
     ) -> Result<()> {
         // SAFETY: the output is as OpenSSL gave it.
         check(unsafe {
-            self.of.function::<S>()?(self.raw(), output.data, output.len, output.capacity)
+            self.function::<S>()?(self.raw(), output.data, output.len, output.capacity)
         })
     }
 
@@ -105,15 +120,8 @@ impl Object {
     where
         S: Like<function!(Raw, *mut u8, *mut usize, usize, *const u8, usize => c_int)>,
     {
-        let (
-            transform,
-            Output {
-                data,
-                len,
-                capacity,
-                ..
-            },
-        ) = (self.of.function::<S>()?, output);
+        let transform = self.function::<S>()?;
+        let (data, len, capacity) = (output.data, output.len, output.capacity);
         // SAFETY: the output is as OpenSSL gave it, and the input is live.
         check(unsafe { transform(self.raw(), data, len, capacity, input.as_ptr(), input.len()) })
     }
@@ -123,7 +131,7 @@ impl Object {
     where
         S: Like<function!(Raw, *const u8, usize, *const u8, usize => c_int)>,
     {
-        let (verify, len) = (self.of.function::<S>()?, signature.len());
+        let (verify, len) = (self.function::<S>()?, signature.len());
         // SAFETY: the object and both inputs are live.
         Ok(unsafe {
             verify(
@@ -142,30 +150,50 @@ impl Object {
         output: &mut Bio<'_>,
         key: &Object,
         selection: c_int,
-        passphrase: [Opaque; 2],
+        passphrase: Passphrase<'_>,
     ) -> Result<()> {
-        let (encode, [ask, argument]) = (self.of.function::<slot::encoder_encode>()?, passphrase);
+        let encode = self.function::<slot::encoder_encode>()?;
         // SAFETY: all are live, and the stream and the callback are as OpenSSL gave them.
         check(unsafe {
             encode(
                 self.raw(),
                 output.as_ptr(),
-                key.raw(),
+                self.key(Some(key))?,
                 ptr::null(),
                 selection,
-                ask.0,
-                argument.0,
+                passphrase.function,
+                passphrase.argument,
             )
         })
     }
 
     fn raw(&self) -> Raw {
-        self.pointer.as_ptr()
+        self.pointer.get()
     }
 
-    fn sibling(&self, pointer: Raw) -> Result<Object> {
-        let pointer = NonNull::new(pointer).ok_or(Error::Reported)?;
-        Ok(Object { pointer, ..*self })
+    fn function<S: Slot>(&self) -> Result<S::Function> {
+        assert_eq!(is_for_generators::<S>(), self.is_generator);
+        self.of.function::<S>()
+    }
+
+    /// `key` as an argument for this object's functions, which trust its type.
+    fn key(&self, key: Option<&Object>) -> Result<Raw> {
+        let Some(key) = key else {
+            return Ok(ptr::null_mut());
+        };
+        let is_key = key.of.operation == sys::OSSL_OP_KEYMGMT && !key.is_generator;
+        let fits = is_key && key.of.key_type() == self.of.key_type();
+        let key = fits.then(|| key.raw());
+        key.ok_or_else(|| invalid("the key is of another type"))
+    }
+
+    fn duplicate_with<Copy, Free>(&self) -> Result<Object>
+    where
+        Copy: Like<function!(Raw => Raw)>,
+        Free: Like<function!(Raw => ())>,
+    {
+        // SAFETY: `duplicate` names slots that take this context, each with its destructor.
+        unsafe { self.of.adopt::<Free>(self.function::<Copy>()?(self.raw())) }
     }
 }
 
@@ -173,35 +201,37 @@ impl Object {
 impl Object {
     /// Has this generator make a key.
     pub fn generate(&mut self, progress: Callback<'_>) -> Result<Object> {
-        let generate = self.of.function::<slot::keymgmt_gen>()?;
+        let generate = self.function::<slot::keymgmt_gen>()?;
         // SAFETY: the object is live, and the callback is as OpenSSL gave it.
-        let key = unsafe { generate(self.raw(), progress.function, progress.argument) };
-        self.of.adopt::<slot::keymgmt_free>(key)
+        unsafe {
+            let key = generate(self.raw(), progress.function, progress.argument);
+            self.of.adopt::<slot::keymgmt_free>(key)
+        }
     }
 
     /// Whether the key has the selected parts.
     pub fn has(&self, selection: c_int) -> Result<bool> {
         // SAFETY: the key is live.
-        Ok(unsafe { self.of.function::<slot::keymgmt_has>()?(self.raw(), selection) } == 1)
+        Ok(unsafe { self.function::<slot::keymgmt_has>()?(self.raw(), selection) } == 1)
     }
 
     /// Whether the selected parts are sound.
     pub fn validate(&self, selection: c_int, depth: c_int) -> Result<bool> {
-        let validate = self.of.function::<slot::keymgmt_validate>()?;
+        let validate = self.function::<slot::keymgmt_validate>()?;
         // SAFETY: the key is live.
         Ok(unsafe { validate(self.raw(), selection, depth) } == 1)
     }
 
     /// Whether the selected parts equal those of another key of the same type.
     pub fn matches(&self, other: &Object, selection: c_int) -> Result<bool> {
-        let matches = self.of.function::<slot::keymgmt_match>()?;
+        let matches = self.function::<slot::keymgmt_match>()?;
         // SAFETY: both keys are live.
-        Ok(unsafe { matches(self.raw(), other.raw(), selection) } == 1)
+        Ok(unsafe { matches(self.raw(), self.key(Some(other))?, selection) } == 1)
     }
 
     /// Fills in the selected parts.
     pub fn import(&mut self, selection: c_int, params: Params<'_>) -> Result<()> {
-        let import = self.of.function::<slot::keymgmt_import>()?;
+        let import = self.function::<slot::keymgmt_import>()?;
         // SAFETY: the key and the list are live.
         check(unsafe {
             import(
@@ -214,25 +244,18 @@ impl Object {
 
     /// Passes the selected parts to `callback`.
     pub fn export(&self, selection: c_int, callback: Callback<'_>) -> Result<()> {
-        let export = self.of.function::<slot::keymgmt_export>()?;
+        let export = self.function::<slot::keymgmt_export>()?;
         // SAFETY: the key and the callback are live.
         check(unsafe { export(self.raw(), selection, callback.function, callback.argument) })
     }
 
     /// A copy of the selected parts.
     pub fn duplicate_key(&self, selection: c_int) -> Result<Object> {
-        // SAFETY: the key is live.
-        self.sibling(unsafe { self.of.function::<slot::keymgmt_dup>()?(self.raw(), selection) })
+        let duplicate = self.function::<slot::keymgmt_dup>()?;
+        // SAFETY: the key is live, and the copy is new.
+        unsafe {
+            self.of
+                .adopt::<slot::keymgmt_free>(duplicate(self.raw(), selection))
+        }
     }
-}
-
-impl Drop for Object {
-    fn drop(&mut self) {
-        // SAFETY: we own the object.
-        unsafe { (self.free)(self.raw()) }
-    }
-}
-
-pub(super) fn raw(object: Option<&Object>) -> Raw {
-    object.map_or(ptr::null_mut(), Object::raw)
 }

@@ -2,6 +2,8 @@
 
 use std::ffi::c_int;
 
+use teasel_boundary::Owned;
+
 /// The result of an entry point.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -12,8 +14,6 @@ pub enum Error {
     Teasel(gp_transport::Error),
     /// OpenSSL's, which has put it on the queue already.
     Reported,
-    /// A bug.
-    Panic,
 }
 
 /// The error for a caller's mistake.
@@ -24,6 +24,15 @@ pub fn invalid(message: impl Into<String>) -> Error {
 /// Reads the status of an OpenSSL function.
 pub fn check(status: c_int) -> Result<()> {
     (status > 0).then_some(()).ok_or(Error::Reported)
+}
+
+/// Takes over the object that an OpenSSL function returned.
+///
+/// # Safety
+/// As for [`Owned::new`].
+pub unsafe fn own<T>(object: *mut T, free: unsafe extern "C" fn(*mut T)) -> Result<Owned<T>> {
+    // SAFETY: the same contract.
+    unsafe { Owned::new(object, free) }.ok_or(Error::Reported)
 }
 
 impl From<gp_transport::Error> for Error {
