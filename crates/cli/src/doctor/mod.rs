@@ -3,6 +3,7 @@
 mod chain;
 mod device;
 mod openssl;
+mod reading;
 mod report;
 mod security;
 mod self_test;

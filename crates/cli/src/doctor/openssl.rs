@@ -5,9 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-use teasel_frontend::configuration::{self, Cnf, Section, Syntax};
+use teasel_cnf::{Libcrypto, Section};
+use teasel_frontend::configuration::{self, Syntax, value};
 use teasel_frontend::settings;
 
+use super::reading::{self, Reading};
 use super::report::{Finding, Report, Status};
 
 const SYSTEM_FILES: [&str; 2] = ["/usr/lib/ssl/openssl.cnf", "/etc/ssl/openssl.cnf"];
@@ -18,6 +20,7 @@ const LIBRARY_ROOTS: [&str; 4] = [
     "/usr/local/lib64",
 ];
 const PROGRAMS: [&str; 2] = ["openssl", "openssl3"];
+const CORRECT: &str = "correct the file or its name";
 const CHOOSE: &str = "set OPENSSL_CONF to /etc/teasel/engine.cnf (OpenSSL 1.1.1) or /etc/teasel/provider.cnf (OpenSSL 3)";
 
 /// How one generation of OpenSSL loads a module.
@@ -52,6 +55,8 @@ const PROVIDER: Kind = Kind {
     listing: &["list", "-providers"],
 };
 
+const KINDS: [&Kind; 2] = [&ENGINE, &PROVIDER];
+
 pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
     if let Err(error) = settings::check_variable_names() {
         report.add(
@@ -59,17 +64,28 @@ pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
             Finding::failed(error, "correct or unset the variable"),
         );
     }
+    let installed = Installed(KINDS.map(|kind| Libcrypto::open(kind.syntax.generation)));
+    if installed.0.iter().all(Option::is_none) {
+        let why = "neither libcrypto.so.1.1 nor libcrypto.so.3 is here to read a configuration";
+        report.add("openssl", Finding::skipped(why));
+        return;
+    }
+    let examine = |path: &Path| {
+        let unreadable = |why| Some(Finding::failed(why, CORRECT));
+        installed.examine(path).unwrap_or_else(unreadable)
+    };
     let chosen = chosen.or_else(|| env::var_os("OPENSSL_CONF").map(PathBuf::from));
     let finding = match &chosen {
         Some(path) => examine(path).unwrap_or_else(|| {
             Finding::warning(format!("{} does not load Teasel", path.display()), CHOOSE)
         }),
-        None => examine_system_file()
+        None => installed
+            .examine_system_file()
             .unwrap_or_else(|| Finding::ok(format!("Teasel is no default; to use it, {CHOOSE}"))),
     };
     report.add("openssl", finding);
 
-    for kind in [&ENGINE, &PROVIDER] {
+    for kind in KINDS {
         let path = Path::new(kind.shipped);
         if path.exists() && chosen.as_deref() != Some(path) {
             let emptied = || {
@@ -88,48 +104,69 @@ pub fn check(report: &mut Report, chosen: Option<PathBuf>) {
     }
 }
 
-/// Its syntax is not Teasel's concern unless it can be seen to load Teasel.
-fn examine_system_file() -> Option<Finding> {
-    let path = SYSTEM_FILES
-        .iter()
-        .map(Path::new)
-        .find(|path| path.exists())?;
-    examine_modules(path, &Cnf::load(path).ok()?)
-}
+/// The libcrypto for each of `KINDS`, where the device has it.
+struct Installed([Option<Libcrypto>; 2]);
 
-/// `None` if the file is sound but does not mention Teasel.
-fn examine(path: &Path) -> Option<Finding> {
-    match Cnf::load(path) {
-        Ok(cnf) => examine_modules(path, &cnf),
-        Err(why) => Some(Finding::failed(why, "correct the file or its name")),
+impl Installed {
+    /// Its syntax is not Teasel's concern unless it can be seen to load Teasel.
+    fn examine_system_file(&self) -> Option<Finding> {
+        let mut paths = SYSTEM_FILES.iter().map(Path::new);
+        self.examine(paths.find(|path| path.exists())?).ok()?
     }
-}
 
-fn examine_modules(path: &Path, cnf: &Cnf) -> Option<Finding> {
-    let findings = [&ENGINE, &PROVIDER].into_iter().filter_map(|kind| {
-        let (list, section) = kind.syntax.find(cnf)?;
-        let module = Module {
-            kind,
-            path,
-            cnf,
-            list,
-            section,
+    /// `None` if the file is sound but does not mention Teasel. An error if no OpenSSL can read it.
+    fn examine(&self, path: &Path) -> Result<Option<Finding>, String> {
+        let text = teasel_cnf::read(path).map_err(|why| format!("{}: {why}", path.display()))?;
+        let readings = (self.0.each_ref()).map(|it| Some(reading::read(it.as_ref()?, path, &text)));
+        let Some(sound) = readings.iter().flatten().flatten().last() else {
+            let mut errors = readings.into_iter().flatten().filter_map(Result::err);
+            return Err(errors.next_back().unwrap_or_default());
         };
-        Some(module.check().unwrap_or_else(|problem| problem))
-    });
-    findings.min_by_key(|finding| finding.status == Status::Ok)
+        // A module is judged by its own generation's reading, or by the other's for want of that.
+        let findings = KINDS
+            .into_iter()
+            .zip(&readings)
+            .filter_map(|(kind, own)| match own {
+                Some(Ok(own)) => Module::examine(kind, path, own),
+                None => Module::examine(kind, path, sound),
+                Some(Err(why)) => kind
+                    .syntax
+                    .find(&sound.cnf)
+                    .map(|_| Finding::failed(format!("{} stops at {why}", kind.version), CORRECT)),
+            });
+        Ok(findings.min_by_key(|finding| finding.status == Status::Ok))
+    }
 }
 
 /// Teasel's entry in a configuration.
 struct Module<'a> {
     kind: &'a Kind,
     path: &'a Path,
-    cnf: &'a Cnf,
+    reading: &'a Reading<'a>,
     list: &'a Section,
     section: &'a str,
+    entries: &'a Section,
 }
 
 impl Module<'_> {
+    /// `None` if the configuration lists no such module.
+    fn examine(kind: &Kind, path: &Path, reading: &Reading<'_>) -> Option<Finding> {
+        let (list, section) = kind.syntax.find(&reading.cnf)?;
+        let Some(entries) = reading.cnf.section(&section) else {
+            let detail = format!("{}: there is no section [{section}]", path.display());
+            return Some(Finding::failed(detail, "add it"));
+        };
+        let module = Module {
+            kind,
+            path,
+            reading,
+            list: &list,
+            section: &section,
+            entries: &entries,
+        };
+        Some(module.check().unwrap_or_else(|problem| problem))
+    }
+
     fn check(&self) -> Result<Finding, Finding> {
         let (file, name) = (self.path.display(), self.kind.name);
         self.check_settings()?;
@@ -152,17 +189,13 @@ impl Module<'_> {
                 format!("no program of {} is here to try it", self.kind.version)
             }
         };
-        if let Some(missing) = self.cnf.missing_includes.first() {
-            let detail = format!(
-                "{file} includes {}, which does not exist",
-                missing.display()
-            );
+        if let Some(lost) = &self.reading.lost_include {
             return Err(Finding::warning(
-                detail,
+                format!("{file} includes {lost}"),
                 "include the system's openssl.cnf, or its TLS policy is lost",
             ));
         }
-        if let Some(library) = self.cnf.get(self.section, "LIBRARY")
+        if let Some(library) = value(self.entries, "LIBRARY")
             && env::var_os("TEASEL_LIBRARY").is_none()
         {
             let detail =
@@ -178,10 +211,7 @@ impl Module<'_> {
     }
 
     fn check_settings(&self) -> Result<(), Finding> {
-        let Some(entries) = self.cnf.section(self.section) else {
-            return Err(self.failed(&format!("there is no section [{}]", self.section), "add it"));
-        };
-        let ours = self.kind.syntax.settings(entries);
+        let ours = self.kind.syntax.settings(self.entries);
         // This is the parser of both modules. Nothing in this program reads what it sets.
         ours.iter()
             .try_for_each(|(key, value)| settings::set(key, value))
@@ -191,10 +221,7 @@ impl Module<'_> {
     }
 
     fn check_defaults(&self) -> Result<(), Finding> {
-        let defaults = self
-            .cnf
-            .get(self.section, "default_algorithms")
-            .unwrap_or_default();
+        let defaults = value(self.entries, "default_algorithms").unwrap_or_default();
         let has = |wanted: &str| defaults.split(',').any(|one| one.trim() == wanted);
         if ["ALL", "PKEY", "PKEY_ASN1"].into_iter().any(has) {
             return Ok(());
@@ -207,10 +234,8 @@ impl Module<'_> {
 
     fn check_activation(&self) -> Result<(), Finding> {
         let is_active = |section: &str| {
-            let value = self
-                .cnf
-                .get(section, "activate")
-                .map(str::to_ascii_lowercase);
+            let entries = self.reading.cnf.section(section).unwrap_or_default();
+            let value = value(&entries, "activate").map(str::to_ascii_lowercase);
             value.is_some_and(|value| !["0", "no", "false", "off"].contains(&value.as_str()))
         };
         if !is_active(self.section) {
@@ -233,10 +258,7 @@ impl Module<'_> {
         let Kind {
             name, directory, ..
         } = self.kind;
-        let file = self
-            .cnf
-            .get(self.section, self.kind.syntax.path_key)
-            .unwrap_or("teasel.so");
+        let file = value(self.entries, self.kind.syntax.path_key).unwrap_or("teasel.so");
         let directories = match env::var_os(self.kind.directory_variable) {
             Some(chosen) => vec![chosen.into()],
             None => library_directories()

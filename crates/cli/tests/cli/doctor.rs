@@ -105,6 +105,7 @@ fn configuration(rig: &Rig, module: &str, edit: &str) -> &'static str {
 #[test]
 fn mistakes_in_a_configuration_are_found() {
     let rig = Rig::new();
+    rig.write("broken.cnf", "nonsense\n");
     for (module, edit, words) in [
         ("engine", "", "is not installed"),
         ("engine", "s/^LOCAL = all/LOCAL = most/", "LOCAL must be"),
@@ -119,6 +120,23 @@ fn mistakes_in_a_configuration_are_found() {
         ("engine", "1i nonsense", "line 1 of"),
         ("engine", "1i a = $b", "has no value"),
         ("engine", "1i .include test.cnf", "includes itself"),
+        (
+            "engine",
+            "1i .include test.cnf\\n.include test.cnf",
+            "includes itself",
+        ),
+        ("engine", "8i nonsense", "line 8 of"),
+        (
+            "engine",
+            "1i .include broken.cnf",
+            "or the file that it includes",
+        ),
+        (
+            "provider",
+            "s/^providers =/providers.1 =/",
+            "is not installed",
+        ),
+        ("provider", "/^activate/d; 1i activate = 1", "not activated"),
         ("provider", "", "is not installed"),
         ("provider", "/^activate/d", "not activated"),
         ("provider", "/^default *=/d", "default provider"),
@@ -144,6 +162,22 @@ fn mistakes_in_a_configuration_are_found() {
         "openssl",
         "warning",
         "does not load Teasel",
+    );
+}
+
+#[test]
+fn an_include_that_openssl_passes_over_is_named() {
+    let rig = Rig::new();
+    rig.write("teasel.so", "");
+    // Without a program to try the module, its file is enough.
+    rig.run("mkdir bin; ln -s \"$(command -v teasel)\" bin");
+    let variables = configuration(&rig, "engine", "s|^.include .*|.include /no/such.cnf|");
+    finds(
+        &rig,
+        &format!("{variables} PATH=$PWD/bin"),
+        "openssl",
+        "warning",
+        "includes /no/such.cnf, which does not exist",
     );
 }
 

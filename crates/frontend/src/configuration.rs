@@ -3,15 +3,15 @@
 //! OpenSSL hides a misspelt key from both modules. A provider can only ask for keys by name. At a
 //! key that an engine does not know, OpenSSL gives up the whole file, and programs ignore that.
 
-mod cnf;
-
 use std::path::Path;
 
-pub use cnf::{Cnf, Section};
+use teasel_cnf::{Cnf, Generation, Libcrypto, Section};
 
 /// How one generation of OpenSSL configures a module.
 #[derive(Debug)]
 pub struct Syntax {
+    /// The OpenSSL that loads such modules.
+    pub generation: Generation,
     /// The key that names the list of modules.
     pub list: &'static str,
     /// The key that names the module's file.
@@ -23,6 +23,7 @@ pub struct Syntax {
 
 /// An engine of OpenSSL 1.1.1.
 pub const ENGINE: Syntax = Syntax {
+    generation: Generation::OneOne,
     list: "engines",
     path_key: "dynamic_path",
     id_key: "engine_id",
@@ -31,6 +32,7 @@ pub const ENGINE: Syntax = Syntax {
 
 /// A provider of OpenSSL 3.
 pub const PROVIDER: Syntax = Syntax {
+    generation: Generation::Three,
     list: "providers",
     path_key: "module",
     id_key: "identity",
@@ -39,15 +41,22 @@ pub const PROVIDER: Syntax = Syntax {
 
 impl Syntax {
     /// The list of modules, and the name of Teasel's section, if it is on that list.
-    pub fn find<'a>(&self, cnf: &'a Cnf) -> Option<(&'a Section, &'a str)> {
-        let modules = cnf.get("default", "openssl_conf")?;
-        let list = cnf.section(cnf.get(modules, self.list)?)?;
-        let (_, section) = list.iter().find(|(name, section)| {
-            cnf.get(section, self.id_key)
-                .unwrap_or(without_prefix(name))
-                == "teasel"
-        })?;
-        Some((list, section))
+    pub fn find(&self, cnf: &Cnf<'_>) -> Option<(Vec<(String, String)>, String)> {
+        let first = cnf.section("default")?;
+        let (_, modules) = first.iter().find(|(key, _)| key == "openssl_conf")?;
+        let modules = cnf.section(modules)?;
+        // Here OpenSSL lets a key be repeated as `KEY.1`, `KEY.2` and so on.
+        let is_list = |key: &str| key.rsplit_once('.').map_or(key, |(start, _)| start) == self.list;
+        let is_teasel = |(name, section): &&(String, String)| {
+            let entries = cnf.section(section).unwrap_or_default();
+            value(&entries, self.id_key).unwrap_or(without_prefix(name)) == "teasel"
+        };
+        let mut lists = modules.iter().filter(|(key, _)| is_list(key));
+        lists.find_map(|(_, name)| {
+            let list = cnf.section(name)?;
+            let section = list.iter().find(is_teasel)?.1.clone();
+            Some((list, section))
+        })
     }
 
     /// The keys and values of `section` that are left to Teasel.
@@ -62,9 +71,17 @@ impl Syntax {
 
     /// The same for Teasel's section in a file. `None` if it has none, or cannot be read twice.
     pub fn settings_in(&self, path: &Path) -> Option<Vec<(String, String)>> {
-        let cnf = path.is_file().then(|| Cnf::load(path).ok())??;
-        Some(self.settings(cnf.section(self.find(&cnf)?.1)?))
+        let text = path.is_file().then(|| teasel_cnf::read(path).ok())??;
+        let libcrypto = Libcrypto::open(self.generation)?;
+        let cnf = libcrypto.parse(&text)?;
+        Some(self.settings(&cnf.section(&self.find(&cnf)?.1)?))
     }
+}
+
+/// The last value of `key` in a module's section.
+pub fn value<'a>(section: &'a Section, key: &str) -> Option<&'a str> {
+    let entry = section.iter().rfind(|(it, _)| without_prefix(it) == key);
+    Some(&entry?.1)
 }
 
 /// OpenSSL lets a key be repeated as `1.KEY`, `2.KEY` and so on.
