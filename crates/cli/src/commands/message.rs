@@ -5,7 +5,7 @@ use gp_transport::{Tee, limits};
 
 use super::key::open;
 use crate::failure::Result;
-use crate::files::{Output, Readers, read_stdin};
+use crate::files::{EmptyInput, Output, Readers, read_stdin};
 use crate::values::{self, KeyName};
 
 /// A nonce comes before the ciphertext, and a tag after it.
@@ -15,7 +15,12 @@ const ENCRYPTED_LEN: usize = 12 + limits::WHOLE_MESSAGE_LEN + 16;
 pub enum Command {
     /// Encrypt a message of up to 64 KiB with a stored AES key (GCM: nonce, ciphertext, tag)
     #[command(after_help = "Example:\n  teasel encrypt sensors --aad line/7 < reading > message")]
-    Encrypt(Message),
+    Encrypt {
+        #[command(flatten)]
+        message: Message,
+        #[command(flatten)]
+        empty: EmptyInput,
+    },
     /// Decrypt a message, and release it only if it is authentic
     #[command(after_help = "Example:\n  teasel decrypt sensors --aad line/7 < message")]
     Decrypt(Message),
@@ -51,14 +56,16 @@ pub struct Message {
 
 impl Command {
     pub fn run(self) -> Result {
-        let (Command::Encrypt(message)
+        let (Command::Encrypt { message, .. }
         | Command::Decrypt(message)
         | Command::Reencrypt { message, .. }) = &self;
         let (key, aad) = (open(&message.key)?, message.aad.as_encoded_bytes());
         let write = |bytes: &[u8]| message.output.write(Readers::Owner, bytes);
         match &self {
-            Command::Encrypt(_) => {
-                write(&key.encrypt_message(aad, &read_stdin(limits::WHOLE_MESSAGE_LEN)?)?)
+            Command::Encrypt { empty, .. } => {
+                let plaintext = read_stdin(limits::WHOLE_MESSAGE_LEN)?;
+                empty.check(&plaintext, &message.output)?;
+                write(&key.encrypt_message(aad, &plaintext)?)
             }
             Command::Decrypt(_) => write(&key.decrypt_message(aad, &read_stdin(ENCRYPTED_LEN)?)?),
             Command::Reencrypt { destination, .. } => {

@@ -11,7 +11,7 @@ use clap::{Parser, Subcommand};
 
 use crate::doctor::Doctor;
 use crate::failure::{EXIT_STATUSES, Result};
-use crate::files::Output;
+use crate::files::{EmptyInput, Output};
 use crate::terminal::Format;
 
 const EXAMPLES: &str = "\
@@ -49,7 +49,12 @@ enum Command {
     Doctor(Doctor),
     /// Encrypt standard input so that only you, on this device, can read it
     #[command(after_help = "Example:\n  tar c settings | teasel seal --out settings.sealed")]
-    Seal(Output),
+    Seal {
+        #[command(flatten)]
+        output: Output,
+        #[command(flatten)]
+        empty: EmptyInput,
+    },
     /// Decrypt what seal wrote
     #[command(after_help = "Example:\n  teasel unseal --out settings.tar < settings.sealed")]
     Unseal(Output),
@@ -84,7 +89,7 @@ impl Cli {
         match self.command {
             Command::Key(command) => command.run(format),
             Command::Doctor(doctor) => doctor.run(format),
-            Command::Seal(output) => vault::seal(&output),
+            Command::Seal { output, empty } => vault::seal(&output, &empty),
             Command::Unseal(output) => vault::unseal(&output),
             Command::Secret(command) => command.run(format),
             Command::Message(command) => command.run(),

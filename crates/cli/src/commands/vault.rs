@@ -1,5 +1,7 @@
 //! `teasel seal`, `unseal` and `secret`.
 
+use std::io::Read;
+
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
 use gp_transport::{Tee, limits};
@@ -8,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::accounts::{Access, Names};
 use crate::failure::{Cause, Failure, Result};
-use crate::files::{self, Output, Readers};
+use crate::files::{self, EmptyInput, Output, Readers};
 use crate::terminal::{Format, listing, with_spinner};
 use crate::values;
 
@@ -114,8 +116,10 @@ impl Secret {
     }
 }
 
-pub fn seal(output: &Output) -> Result {
-    let (tee, input) = (Tee::open()?, files::stdin()?);
+pub fn seal(output: &Output, empty: &EmptyInput) -> Result {
+    let (tee, (first, rest)) = (Tee::open()?, files::start_of_stdin()?);
+    empty.check(&first, output)?;
+    let input = first.as_slice().chain(rest);
     output.stream(Readers::Owner, |file| Ok(tee.seal(input, file)?))
 }
 

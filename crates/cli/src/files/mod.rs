@@ -10,7 +10,7 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
-pub use self::output::{Output, Readers};
+pub use self::output::{EmptyInput, Output, Readers};
 use crate::failure::{Cause, Failure, Result};
 use crate::terminal::plain;
 
@@ -20,6 +20,14 @@ pub fn print(text: &str) -> Result {
 
 pub fn stdin() -> Result<File> {
     open(Path::new("-"))
+}
+
+/// The first byte of standard input, if it has one, and the rest.
+pub fn start_of_stdin() -> Result<(Zeroizing<Vec<u8>>, File)> {
+    let (mut first, rest) = (Zeroizing::new(Vec::with_capacity(64)), stdin()?);
+    let outcome = (&rest).take(1).read_to_end(&mut first);
+    outcome.map_err(|error| unreadable(Path::new("-"), error))?;
+    Ok((first, rest))
 }
 
 /// All of standard input, which may have `limit` bytes.

@@ -22,6 +22,14 @@ pub struct Output {
     out: Option<PathBuf>,
 }
 
+/// For commands that succeed on empty input, which is also what a failed pipe gives.
+#[derive(Args)]
+pub struct EmptyInput {
+    /// Let empty input replace the file of --out; otherwise it is taken for a pipe that has failed
+    #[arg(long)]
+    allow_empty: bool,
+}
+
 /// Who may read a new output file. A file that is replaced keeps its owner and mode.
 #[derive(Clone, Copy)]
 pub enum Readers {
@@ -69,6 +77,26 @@ impl Output {
     }
 }
 
+impl EmptyInput {
+    /// Fails if `input` is empty and the result would take the place of what `output` holds.
+    pub fn check(&self, input: &[u8], output: &Output) -> Result {
+        let Some(path) = output
+            .path()
+            .filter(|_| input.is_empty() && !self.allow_empty)
+        else {
+            return Ok(());
+        };
+        if standard_stream(path).is_some() || !path.metadata().is_ok_and(holds_data) {
+            return Ok(());
+        }
+        let message = format!(
+            "standard input is empty, so {} was left as it is; --allow-empty replaces it",
+            name_of(path)
+        );
+        Err(Failure::new(Cause::BadInput, message))
+    }
+}
+
 impl Destination {
     fn of(path: &Path) -> io::Result<Self> {
         // Linux follows the links first, so that it can refuse one that another user has planted.
@@ -104,4 +132,8 @@ fn standard_stream(path: &Path) -> Option<io::Result<File>> {
         "/dev/stderr" | "/dev/fd/2" | "/proc/self/fd/2" => Some(unbuffered(io::stderr())),
         _ => None,
     }
+}
+
+fn holds_data(file: Metadata) -> bool {
+    file.is_file() && file.len() > 0
 }

@@ -86,6 +86,23 @@ fn a_failed_pipe_does_not_empty_a_secret() {
 }
 
 #[test]
+fn a_failed_pipe_does_not_replace_an_encrypted_file() {
+    let rig = Rig::new();
+    rig.run("teasel key create aes --type aes256");
+    for (lock, unlock) in [("seal", "unseal"), ("encrypt aes", "decrypt aes")] {
+        let content = || rig.run(&format!("teasel {unlock} <locked"));
+        rig.run(&format!("rm -f locked; : | teasel {lock} --out locked"));
+        assert_eq!(content(), "");
+        rig.run(&format!("printf keep | teasel {lock} --out locked"));
+        let failed = format!("cat absent | teasel {lock} --out locked");
+        rig.fails(&failed, 6, "--allow-empty");
+        assert_eq!(content(), "keep");
+        rig.run(&format!(": | teasel {lock} --out locked --allow-empty"));
+        assert_eq!(content(), "");
+    }
+}
+
+#[test]
 fn a_new_secret_never_replaces_one() {
     let rig = Rig::new();
     let winners = rig.run(
