@@ -58,7 +58,7 @@ const HOST: &str = "build-host";
 pub const CI: Table = &[
     ("lint", Task(&[HOST]), "lint"),
     ("images", System, "images quick::"),
-    ("valgrind-quick", Suite(None), "--valgrind --quick --once"),
+    ("valgrind-quick", Suite(None), "--valgrind --quick --once .copy stored_p256 one_rsa tls12_records a_missing_key"),
     ("demo", Task(&[BOARD]), "demo"),
     ("panics", Task(&[BOARD]), "panics"),
 ];
@@ -100,8 +100,9 @@ pub const SOAK: Table = &[
     ("quotas-production", Conformance(Production), "--cpus 1 -- quotas::"),
     ("kills-production", Conformance(Production), "-- kills::"),
     ("states-production", System, "system --ignored production::"),
-    ("power-cuts", System, "system --nocapture power_cuts"),
-    ("power-cuts-production", System, "system --nocapture --ignored power_cuts"),
+    ("system-rest", System, "system --ignored --skip production:: --skip power_cuts"),
+    ("power-cuts", System, "system --nocapture --include-ignored power_cuts --skip production"),
+    ("power-cuts-production", System, "system --nocapture --ignored power_cuts::"),
     ("memory", Task(&[BOARD]), "soak-memory"),
     ("kills-tuned", Conformance(Tuned), "-- kills::"),
     ("kills-stock", Conformance(Stock), "-- kills::"),

@@ -11,7 +11,7 @@ pub struct Arguments {
     #[arg(long = "board", value_name = "BOARD", value_enum, default_value_t)]
     machine: Machine,
     /// Also run the linters, the demo, the tests of images, the search for panics in the TAs and
-    /// the quick cases under Valgrind.
+    /// a few cases under Valgrind.
     #[arg(long, conflicts_with_all = ["machine", "filter"])]
     ci: bool,
     /// Run only the parts whose name contains one of these, such as host, stock or openssl,system.

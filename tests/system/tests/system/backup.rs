@@ -9,6 +9,7 @@ fn follow(board: &mut Board, heading: &str) -> Result<String> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn a_store_is_backed_up_rotated_restored_and_reset() -> Result<()> {
     let device = Device::new()?;
     let mut board = device.boot()?;

@@ -8,6 +8,7 @@ use xtask::{Target, cross, step};
 use store::Device;
 
 #[test]
+#[ignore = "soak"]
 fn the_rust_examples_work_in_the_tee() -> Result<()> {
     let device = Device::new()?;
     let mut cargo = cross::linux_cargo(&Target::ARMHF)?;

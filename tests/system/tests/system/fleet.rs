@@ -75,6 +75,7 @@ fn a_provisioned_key_never_appears_in_the_normal_world() -> Result<()> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn nothing_made_for_one_device_passes_on_another() -> Result<()> {
     let device = Device::new()?;
     let (operator, mut board) = Operator::enrol(&device)?;
@@ -103,6 +104,7 @@ fn nothing_made_for_one_device_passes_on_another() -> Result<()> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn power_cuts_neither_spoil_a_wrapped_key_nor_let_it_be_replayed() -> Result<()> {
     let (cuts, seed) = power_cuts::settings()?;
     let mut random = fastrand::Rng::with_seed(seed);

@@ -1,4 +1,6 @@
 //! What only the host can test: reboots, power cuts, memory dumps, and the board's own tools.
+//!
+//! The ignored tests build another firmware or boot often. `cargo xtask soak` runs them.
 
 mod accidents;
 mod backup;

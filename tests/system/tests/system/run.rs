@@ -31,7 +31,7 @@ fn stdout(flags: &[&str], command: &str) -> Result<String> {
 #[test]
 fn output_and_status_come_back_exactly() -> Result<()> {
     // A cold cache would report its progress.
-    stdout(&[], "true")?;
+    xtask::tasks::builds::board(xtask::Machine::Imx7)?;
     let command = r#"printf 'a\r\n\0\377 "$x"'; seq 20000; echo 'é' >&2; sleep 600 & exit 42"#;
     let output = run(&[], command)?;
     let numbers: String = (1..=20000).map(|number| format!("{number}\n")).collect();
@@ -94,6 +94,7 @@ d'; echo kept >/data/file; echo lost >/etc/file; false";
 }
 
 #[test]
+#[ignore = "soak"]
 fn icount_makes_the_clock_count_instructions() -> Result<()> {
     let command = "nproc; for round in 0 1 2; do start=$(date +%s%N)
         awk 'BEGIN { for (i = 0; i < 500000; i++); }'; echo $(($(date +%s%N) - start)); done";
@@ -108,6 +109,7 @@ fn icount_makes_the_clock_count_instructions() -> Result<()> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn without_a_command_there_is_a_shell() -> Result<()> {
     let mut shell = xtask_run(&["--timeout", "120"])
         .stdin(Stdio::piped())
@@ -142,6 +144,7 @@ fn mistakes_are_explained_and_destroy_nothing() -> Result<()> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn no_emulator_outlives_a_killed_run() -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let console = scratch
