@@ -47,6 +47,9 @@ pub struct Arguments {
     /// Sign the card's U-Boot and FIT with the keys that `cargo xtask keys DIR` made.
     #[arg(long, value_name = "DIR", conflicts_with_all = NO_CARD)]
     boot_keys: Option<PathBuf>,
+    /// Let --boot-keys sign a development card, with which anybody can take over a closed device.
+    #[arg(long, requires = "boot_keys", conflicts_with = "production")]
+    sign_development: bool,
     /// Lay this tree over the card's root, which is read-only on the device.
     #[arg(long, value_name = "DIR", conflicts_with_all = NO_CARD)]
     root_files: Vec<PathBuf>,
@@ -200,6 +203,11 @@ fn add_emulated(machine: Machine, draft: &Path, manifest: &mut Manifest) -> Resu
 
 impl Arguments {
     fn check(&self) -> Result<()> {
+        ensure!(
+            self.boot_keys.is_none() || self.production || self.sign_development,
+            "--boot-keys needs --production: every device that is closed with those keys would boot \
+             this unprotected card; for keys that close no real device, add --sign-development"
+        );
         if let Some(kit) = &self.dev_kit {
             let is_kit = kit.join("lib/libutee.a").exists();
             ensure!(

@@ -13,7 +13,7 @@ use openssl::ssl::{SslConnector, SslMethod, SslVerifyMode};
 use xtask::SerialConsole;
 
 /// Flags for a card that serves HTTPS, in a directory that [`prepare`] has seen.
-pub const GATEWAY: &str = "--boot-keys ./keys --root-files ./example";
+pub const GATEWAY: &str = "--boot-keys ./keys --sign-development --root-files ./example";
 
 /// Puts new `keys` and the `example` gateway in `directory`.
 pub fn prepare(directory: &Path) -> Result<()> {

@@ -42,7 +42,8 @@ fn an_insecure_or_impossible_build_is_refused() -> Result<()> {
             "--production --ta-key ./copy.pem --optee-option CFG_INSECURE=y",
             "decides CFG_INSECURE",
         ),
-        ("--boot-keys ./kit", "has no crts/"),
+        ("--boot-keys ./kit", "needs --production"),
+        ("--boot-keys ./kit --sign-development", "has no crts/"),
         ("--root-files ./copy.pem", "not a directory"),
         ("--board qemu-arm64 --root-files ./kit", "only the SABRE"),
     ] {
