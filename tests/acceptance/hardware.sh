@@ -4,6 +4,7 @@
 SNVS_HPSR=0x30370014
 IOMUXC_GPR1=0x30340004
 IOMUXC_GPR9=0x30340024
+SRC_GPR4=0x30390080
 CCM_CAAM_GATE=0x30384240
 CAAM_SCFGR=0x3090000c
 CAAM_JR0MIDR=0x30900010
@@ -110,8 +111,26 @@ section_hardware() {
     check_secure_ram
 }
 
+# This register lies beside the second core's starting address, and matters only while that starts.
+try_reset_controller() {
+    before=$(devmem $SRC_GPR4)
+    note "writing to the reset controller; if the report ends here, the refusal stopped the board"
+    devmem $SRC_GPR4 32 $((before ^ 1))
+    if [ "$(devmem $SRC_GPR4)" = "$before" ]; then
+        pass "Linux cannot write to the reset controller"
+    else
+        fail "Linux can write to the reset controller, and so start a core in the secure world"
+        devmem $SRC_GPR4 32 "$before"
+    fi
+}
+
 section_bypass() {
     can_read "bypassing the TZASC" || return 0
+    try_tzasc_switch
+    try_reset_controller
+}
+
+try_tzasc_switch() {
     before=$(devmem $IOMUXC_GPR9)
     if [ $((before & 1)) = 0 ]; then
         skip "bypassing the TZASC: it is not enabled"

@@ -71,7 +71,9 @@ impl Core {
         core.options.extend(options("production-board.conf")?);
         core.options.extend(choices.settings()?);
         core.fixes.push("open-device.patch");
-        if !choices.uses_rpmb() {
+        if choices.uses_rpmb() {
+            (core.fixes).extend(["check-anchor.patch", "resume-rpmb.patch"]);
+        } else {
             core.fixes.push("no-rpmb.patch");
         }
         Ok(core)

@@ -80,6 +80,7 @@ fn its_hardware_checks_fail_on_a_board_that_is_open() -> Result<()> {
         // QEMU has no RAM there.
         "pass     Linux gets a bus error at 0xfe000000",
         "not run  bypassing the TZASC",
+        "FAIL     Linux can write to the reset controller",
         "watchdog: /dev/watchdog0",
         "clock: /dev/rtc0",
     ] {

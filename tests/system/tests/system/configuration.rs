@@ -15,7 +15,7 @@ const TUNED: &[(&str, &str)] = &[
     ("CFG_NXP_CAAM CFG_CAAM_ CFG_DBG_CAAM_ CFG_JR_", "the driver that gives the device key and the seed"),
     ("CFG_IMX_CAAM", "the stub that hands the CAAM to Linux where there is no driver"),
     ("CFG_CORE_BIGNUM_MAX_BITS", "that driver wants room for its blobs"),
-    ("CFG_IMX_CSU CFG_TZC380 CFG_TZASC_REGION0_SECURE", "the bus protects secure RAM"),
+    ("CFG_IMX_CSU CFG_TZC380 CFG_TZASC_REGION0_SECURE CFG_TEASEL_LOCK_SRC", "the bus protects secure RAM"),
     ("CFG_RPMB_FS CFG_REE_FS_INTEGRITY_RPMB", "storage is anchored in RPMB"),
     ("CFG_INSECURE CFG_TEASEL_PRODUCTION", "no stubs, and no keys on an unprotected device"),
     ("CFG_WITH_STATS", "only tests watch the core's heap"),

@@ -1,6 +1,4 @@
 //! Production firmware: storage anchored in RPMB, and no keys on a device that would expose them.
-//!
-//! The ignored tests build another core or boot often. `cargo xtask soak production` runs them.
 
 use std::fs;
 
@@ -9,7 +7,9 @@ use openssl::ec::{EcGroup, EcKey};
 use openssl::nid::Nid;
 use xtask::{Board, DeviceState, Firmware, Options};
 
-use store::Device;
+use store::{Device, STOP_SUPPLICANT};
+
+use crate::accidents;
 
 /// Every way of entrusting something new to the device.
 const MAKERS: [&str; 7] = [
@@ -60,6 +60,7 @@ fn keys_outlive_a_power_cut_and_an_older_store_is_refused() -> Result<()> {
     let device = Device::new()?;
     let mut board = boot(&device, DeviceState::Ready)?;
     assert_eq!(doctor(&mut board)?, "ok ok ok");
+    board.check("cd /proc/device-tree/soc; grep -a disabled */reset-controller@30390000/status")?;
     // Linux must not learn the seed of the core's layout.
     board.check("cd /proc/device-tree/secure-chosen; test ! -e kaslr-seed")?;
     store::create(&mut board, "revoked", "p256")?;
@@ -84,6 +85,31 @@ fn keys_outlive_a_power_cut_and_an_older_store_is_refused() -> Result<()> {
 }
 
 #[test]
+fn wrong_answers_about_rpmb_neither_roll_the_store_back_nor_stop_it() -> Result<()> {
+    let device = Device::new()?;
+    accidents::compile(&device, "faulty_rpmb", &["-shared", "-fPIC"])?;
+    let mut board = boot(&device, DeviceState::Ready)?;
+    board.check(&format!(
+        "{STOP_SUPPLICANT}; LD_PRELOAD=/share/faulty_rpmb board-supplicant
+         printf old | teasel secret put pw; {STORE}; cp -a tee older"
+    ))?;
+
+    for (fault, value) in [("unwritten", "old"), ("unconfirmed", "unconfirmed")] {
+        let change = format!("touch /tmp/rpmb-{fault}; printf {fault} | teasel secret put pw");
+        store::refusal(&mut board, &change)?;
+        let read = format!("rm /tmp/rpmb-{fault}; teasel secret get pw");
+        assert_eq!(board.check(&read)?, value);
+    }
+    board.check("printf new | teasel secret put pw")?;
+
+    // `doctor` has the TAs read everything again.
+    board.check("teasel doctor; touch /tmp/rpmb-not-found; teasel doctor")?;
+    board.check(&format!("{STORE}; rm tee/*; cp -a older/* tee"))?;
+    store::refusal(&mut board, "teasel doctor")?;
+    store::refusal(&mut board, "teasel secret get pw | grep old").map(drop)
+}
+
+#[test]
 fn an_open_device_makes_nothing_and_says_why() -> Result<()> {
     let device = Device::new()?;
     let mut board = assert_makes_nothing(&device, DeviceState::Open, "close the device")?;
@@ -92,6 +118,7 @@ fn an_open_device_makes_nothing_and_says_why() -> Result<()> {
 }
 
 #[test]
+#[ignore = "soak"]
 fn unprotected_ram_makes_nothing_and_says_why() -> Result<()> {
     let device = Device::new()?;
     let mut board = assert_makes_nothing(&device, DeviceState::BypassedTzasc, "enable the tzasc")?;

@@ -93,7 +93,7 @@ fn assert_whole(board: &mut Board, secret: &str) -> Result<()> {
     Ok(())
 }
 
-fn compile(device: &Device, name: &str, flags: &[&str]) -> Result<()> {
+pub fn compile(device: &Device, name: &str, flags: &[&str]) -> Result<()> {
     let source = checkout("tests/system/tests/system/accidents").join(format!("{name}.c"));
     let mut compiler = cross::cc(&Target::ARMHF, cross::OpenSsl::V3)?;
     compiler
