@@ -9,6 +9,11 @@ fn the_providers_ffi_names_nothing_else_of_its_crate() {
 }
 
 #[test]
+fn the_engines_ffi_names_nothing_else_of_its_crate() {
+    check(Path::new("../engine-ffi/src/ffi"), 0);
+}
+
+#[test]
 fn every_way_out_is_noticed() {
     for line in [
         "use crate::keys;",
@@ -43,5 +48,6 @@ fn check(directory: &Path, depth: usize) {
 
 fn leaves_ffi(line: &str, depth: usize) -> bool {
     let mut paths = line.split("crate::").skip(1);
-    paths.any(|path| !path.starts_with("ffi::")) || line.contains(&"super::".repeat(depth + 1))
+    paths.any(|path| !path.starts_with("ffi::") && !path.starts_with("ffi)"))
+        || line.contains(&"super::".repeat(depth + 1))
 }

@@ -3,15 +3,13 @@
 //! If the engine refused one, OpenSSL would skip the rest of the file without a word, and the
 //! program would carry on in software. So the engine takes it, and fails the TEE's work instead.
 
-use std::ffi::{CStr, CString, OsStr};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::ffi::CString;
 use std::sync::LazyLock;
 
 use teasel_frontend::configuration::{ENGINE, without_prefix};
 use teasel_frontend::settings;
 
-use crate::sys::*;
+use crate::ffi::default_configuration;
 
 /// The keys that name no setting.
 pub static UNKNOWN_KEYS: LazyLock<Vec<CString>> = LazyLock::new(|| {
@@ -26,15 +24,7 @@ pub fn has(name: &str, value: &str) -> bool {
     ENTRIES.iter().any(is_it)
 }
 
-// SAFETY: the path is null, or a string that is ours to free.
-static ENTRIES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| unsafe {
-    let text = CONF_get1_default_config_file();
-    if text.is_null() {
-        return Vec::new();
-    }
-    let entries = ENGINE.settings_in(Path::new(OsStr::from_bytes(
-        CStr::from_ptr(text).to_bytes(),
-    )));
-    CRYPTO_free(text.cast(), c"teasel".as_ptr(), 0);
+static ENTRIES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
+    let entries = default_configuration().and_then(|path| ENGINE.settings_in(&path));
     entries.unwrap_or_default()
 });

@@ -8,7 +8,7 @@ fn the_header_is_fresh() -> Result<(), Box<dyn Error>> {
     let mut generated = Vec::new();
     cbindgen::Builder::new()
         .with_config(cbindgen::Config::from_file("cbindgen.toml")?)
-        .with_src("src/api.rs")
+        .with_src("src/ffi/api.rs")
         .generate()?
         .write(&mut generated);
     if env::var_os("TEASEL_UPDATE_HEADER").is_some() {

@@ -12,6 +12,13 @@
 //!     publicKey  SubjectPublicKeyInfo }
 //! ```
 //!
+//! OpenSSL 1.1.1 can also write an RSA key's numbers without asking the engine. The engine leaves it
+//! these, which are too few for any other decoder:
+//!
+//! ```text
+//! SEQUENCE { 0, n, e, INTEGER whose content is a TeaselKey, 0 }
+//! ```
+//!
 //! Version 1 is read and never written. The provider's form is a bare `TeaselKey`, and the engine's
 //! has a [marker](teasel_descriptor::marker) in an ordinary private key.
 
@@ -71,7 +78,13 @@ impl KeyFile {
 
     /// Reads the private key inside PKCS#8. `None` means that it is an ordinary one.
     pub fn from_private_key(der: &[u8]) -> Result<Option<Self>> {
-        let fields = Vec::<AnyRef>::from_der(der).unwrap_or_default();
+        let read = |der| Vec::<AnyRef>::from_der(der).unwrap_or_default();
+        let mut fields = read(der);
+        if let [_version, _n, _e, inside, zero] = fields[..]
+            && zero.decode_as() == Ok(0_u8)
+        {
+            fields = read(inside.value());
+        }
         let [magic, version, rest @ ..] = fields.as_slice() else {
             return Ok(None);
         };

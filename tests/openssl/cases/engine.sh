@@ -19,6 +19,13 @@ case_the_system_tls_policy_is_kept() { # engine
         '[openssl_init]' 'providers = providers' 'ssl_conf = policies' '[providers]' 'default = default'
 }
 
+# It is built beside OpenSSL 3, and must take nothing from that.
+case_no_other_openssl_is_loaded() { # engine
+    LD_DEBUG=files openssl engine -t teasel 2>loaded.log | grep -q available
+    grep -q 'teasel\.so' loaded.log
+    fails_with '^$' grep -E 'lib(ssl|crypto)\.so\.3' loaded.log
+}
+
 case_openssl_3_is_refused() { # engine board
     openssl engine -t "$ENGINE_MODULE" | grep -q available
     fails_with 'version incompatibility' openssl3 engine -t "$ENGINE_MODULE"

@@ -74,6 +74,38 @@ case_saved_in_the_traditional_form() { # 3.5 +rsa2048 +p256
     done
 }
 
+# Each of these commands fails, or writes a file that works. 1.1.1's rsa has a form of its own.
+case_saved_by_rsa_and_ec() { # 3.5 +rsa2048 +p256
+    local form file
+    local save=(env "OPENSSL_CONF=$CONFIGS/engine.cnf" "$OPENSSL_1_1" rsa)
+    configure "$FRONTEND"
+    key_files rsa2048 p256
+    "${save[@]}" -in rsa2048.pem -out numbers.pem
+    "${save[@]}" -in rsa2048.pem -outform der -out numbers.der
+    "${save[@]}" -in rsa2048.pem -aes128 -passout pass:secret -out locked.pem
+    "${save[@]}" -engine teasel -inform engine -in teasel:rsa2048 | cmp - numbers.pem
+    for file in numbers.pem numbers.der locked.pem; do
+        acts_as rsa2048 "$file"
+        loads_only_with_teasel "$file"
+    done
+    openssl pkey -in numbers.pem | cmp - rsa2048.pem
+    openssl pkey -in numbers.pem -text -noout >text
+    grep -q Modulus text
+    fails_with '^$' grep prime text
+
+    for form in pem der; do
+        fails_with . openssl ec -in p256.pem -outform $form
+        [[ ! -s failure.out ]]
+        if [[ $FRONTEND == provider ]]; then
+            openssl rsa -in rsa2048.pem -outform $form -out saved.$form
+            acts_as rsa2048 saved.$form
+            fails_with . openssl rsa -in rsa2048.pem -outform $form -traditional
+            [[ ! -s failure.out ]]
+            fails_with 'never leaves the TEE' openssl rsa -in teasel:rsa2048 -outform $form
+        fi
+    done
+}
+
 case_a_key_opened_by_name_is_not_saved() { # engine +rsa2048 +p256 +ed25519
     local name form
     for name in rsa2048 p256 ed25519; do
@@ -97,9 +129,9 @@ case_version_1_opens_and_is_never_written() { # 3.5 setups +rsa2048 +p256
     done
     fails_with . openssl ec -in p256.engine
     [[ ! -s failure.out ]]
-    if openssl rsa -in rsa2048.engine -out numbers.pem; then
-        loads_only_with_teasel numbers.pem
-    fi
+    openssl rsa -in rsa2048.engine -out numbers.pem
+    acts_as rsa2048 numbers.pem
+    loads_only_with_teasel numbers.pem
 }
 
 # OpenSSL itself would ask for raw RSA, which this key refuses.

@@ -167,6 +167,32 @@ CASE(init_in_any_order, "")
 	agree(CIPHER_BYTES, inits);
 }
 
+// Naming the cipher again turns padding back on. Leaving it out does not.
+static void padding_after_init(void)
+{
+	EACH(cipher, ciphers) {
+		EVP_CIPHER_CTX *context = begin_unpadded(cipher, true);
+		const EVP_CIPHER *again[] = { NULL, EVP_get_cipherbyname(cipher->name) };
+
+		EACH(named, again) {
+			const uint8_t *key = noise(32);
+
+			OK(EVP_CipherInit_ex(context, *named, NULL, key, noise(16), -1));
+			note_update(context, 32);
+			size_t len = cipher_final(context, output);
+			NOTE(&len, sizeof len);
+			NOTE(output, len);
+			CHECK(*named || len == 0);
+		}
+		EVP_CIPHER_CTX_free(context);
+	}
+}
+
+CASE(padding_after_another_init, "")
+{
+	agree(CIPHER_BYTES, padding_after_init);
+}
+
 static void counter_carries(void)
 {
 	const char *counters[] = { "000000000000000000000000fffffffe",

@@ -289,3 +289,23 @@ CASE(tls13_records, "quick")
 {
 	agree(CIPHER_BYTES, tls13);
 }
+
+// Naming the cipher again brings back the nonce of 12 bytes.
+static void nonce_length_after_init(void)
+{
+	const uint8_t *key = noise(32), *nonce = noise(16);
+	EVP_CIPHER_CTX *context = cipher_begin(EVP_aes_256_gcm(), NULL, NULL, true);
+
+	OK(CTRL(context, AEAD_SET_IVLEN, 16, NULL));
+	OK(EVP_CipherInit_ex(context, EVP_aes_256_gcm(), NULL, key, NULL, true));
+	CHECK(EVP_CIPHER_CTX_iv_length(context) == 12);
+	struct bytes record = gcm_record(context, nonce, noise(40), 40);
+	NOTE(record.data, record.len);
+	expect_tally(40);
+	EVP_CIPHER_CTX_free(context);
+}
+
+CASE(nonce_length_after_another_init, "")
+{
+	agree(CIPHER_BYTES, nonce_length_after_init);
+}

@@ -90,3 +90,19 @@ CASE(hmac, "quick modes +hmac")
 	EVP_PKEY_free(key);
 	EVP_PKEY_free(native);
 }
+
+CASE(no_stored_key_has_raw_bytes, "+hmac +ed25519 +x25519")
+{
+	const char *names[] = { "hmac", "ed25519", "x25519" };
+
+	EACH(name, names) {
+		EVP_PKEY *key = open_stored(*name);
+		size_t len = sizeof ours;
+
+		trying("%s", *name);
+		CHECK(key && EVP_PKEY_get_raw_private_key(key, ours, &len) <= 0);
+		CHECK(!EVP_PKEY_get0_hmac(key, &len));
+		ERR_clear_error();
+		EVP_PKEY_free(key);
+	}
+}

@@ -13,7 +13,10 @@ use crate::cross::OpenSsl;
 use crate::step::{self, Step};
 use crate::{Target, checkout, files, host};
 
-const FRONT_ENDS: [(&str, OpenSsl); 1] = [("crates/provider-ffi", OpenSsl::V3)];
+const FRONT_ENDS: [(&str, OpenSsl); 2] = [
+    ("crates/engine-ffi", OpenSsl::V1_1),
+    ("crates/provider-ffi", OpenSsl::V3),
+];
 const GENERATED: &str = "src/ffi/sys/generated";
 const PREAMBLE: &str = "//! Written by `cargo xtask bindings` from `bindings.txt`. Do not edit.\n\n\
                         use super::*;\n\n";
@@ -66,7 +69,13 @@ fn generate(package: &Path, openssl: OpenSsl) -> Result<Vec<(PathBuf, String)>> 
     let header = scratch.path().join("all.h");
     let headers = sections.next().unwrap_or_default().split_whitespace();
     let includes = headers.map(|name| format!("#include <openssl/{name}>\n"));
-    fs::write(&header, includes.collect::<String>())?;
+    let macros = list
+        .split_whitespace()
+        .filter_map(|it| it.strip_prefix('='));
+    fs::write(
+        &header,
+        includes.chain(macros.map(as_constant)).collect::<String>(),
+    )?;
 
     let (board, workstation) = (&Target::ARMHF, openssl.host_root()?.join("usr/include"));
     let wide = [format!("-isystem{}", workstation.display())];
@@ -91,8 +100,17 @@ fn generate(package: &Path, openssl: OpenSsl) -> Result<Vec<(PathBuf, String)>> 
     })
 }
 
+/// C that turns a macro into a constant. bindgen passes over a macro whose value has a cast.
+fn as_constant(name: &str) -> String {
+    format!(
+        "static const __auto_type value_of_{name} = {name};\n#undef {name}\n\
+         static const __auto_type {name} = value_of_{name};\n"
+    )
+}
+
 fn bindgen(step: &Step, header: &Path, names: &str, clang: &[String]) -> Result<String> {
     let names = names.split_whitespace().collect::<Vec<_>>().join("|");
+    let names = names.replace('=', "");
     let mut command = Command::new("/usr/bin/bindgen");
     command.arg(header).args(OPTIONS);
     command.args(["function", "type", "var"].map(|kind| format!("--allowlist-{kind}=({names})")));

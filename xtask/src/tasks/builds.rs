@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::cross::{self, OpenSsl};
+use crate::cross;
 use crate::{Machine, Options, board, checkout, host, step};
 
 /// Cargo for the workstation's programs and tests.
@@ -39,12 +39,6 @@ pub fn board(machine: Machine) -> Result<()> {
         ..Options::default()
     })
     .map(drop)
-}
-
-/// Tells the tests of the front ends' declarations what to compare them with.
-pub fn name_headers(tests: &mut Command) -> Result<()> {
-    tests.env("TEASEL_HOST_OPENSSL_1_1", OpenSsl::V1_1.host_root()?);
-    Ok(())
 }
 
 fn run(title: &str, mut cargo: Command) -> Result<()> {

@@ -82,7 +82,6 @@ pub const IMX7: Table = &[
     ("conformance-production", Conformance(Production), "--cpus 1 --timeout 600 -- known_answer attestation::"),
     ("conformance-crashes", Conformance(Tuned), "--cpus 1 --crashable-tas -- death::"),
     ("tas", Cargo("tas"), "--package teasel-ta-logic"),
-    ("declarations", Host, "--test declarations"),
     ("bindings", Task(&[]), "bindings --check"),
 ];
 
@@ -211,11 +210,10 @@ impl Runner {
                     format!("{tests} -- --test-threads=1 {rest}"),
                 )
             }
-            Host => {
-                let mut cargo = builds::workspace("test");
-                builds::name_headers(&mut cargo)?;
-                (cargo, format!("--no-fail-fast {words} --"))
-            }
+            Host => (
+                builds::workspace("test"),
+                format!("--no-fail-fast {words} --"),
+            ),
             Cargo(workspace) => (
                 host_cargo(&checkout(workspace)),
                 format!("test --no-fail-fast {words} --"),

@@ -1,120 +1,95 @@
-//! Public-key methods, and stored keys as `EVP_PKEY`s.
+//! Stored keys as `EVP_PKEY`s, and where the operations of every key run.
 
-pub mod asn1;
-pub mod ec;
-pub mod evp;
-pub mod rsa;
+// A new type of key must fail to compile wherever it needs a decision.
+#![deny(
+    clippy::match_wildcard_for_single_variants,
+    clippy::wildcard_enum_match_arm
+)]
 
-mod bignum;
+mod curve25519;
+mod ec;
 mod file;
 mod link;
+mod rsa;
 
-use std::ffi::{c_char, c_int, c_void};
-use std::ptr;
+use std::ffi::c_int;
+use std::sync::LazyLock;
 
-use gp_transport::{KeyType, PublicKey, PublicParts};
-use teasel_frontend::Key;
+use gp_transport::KeyType;
+use teasel_frontend::{Key, Result, invalid};
 
-use crate::boundary::{Owned, text};
-use crate::error::{Result, check, guard, invalid};
-use crate::sys::*;
+use crate::ffi::Engine;
+use crate::ffi::keys::{Asn1Method, HmacType, NewKey, PkeyMethod};
+use crate::ffi::sys::{EVP_PKEY_ED25519, EVP_PKEY_RSA, EVP_PKEY_X25519};
 
-pub unsafe extern "C" fn load_private(
-    engine: *mut ENGINE,
-    id: *const c_char,
-    _: *mut UI_METHOD,
-    _: *mut c_void,
-) -> *mut EVP_PKEY {
-    // SAFETY: `id` is null or a string, and the new key is ours alone until it is returned.
-    guard(ptr::null_mut(), || unsafe {
-        let key = Key::open(text(id)?)?;
-        let pkey = match key.public_key() {
-            Some(public) => new_public(public)?,
-            None => new_hmac(&key)?,
-        };
-        adopt(pkey.get(), key)?;
-        check(EVP_PKEY_set1_engine(pkey.get(), engine))?;
-        Ok(pkey.into_raw())
-    })
+struct Methods {
+    hmac: HmacType,
+    /// For what a stored key cannot do through the methods of `RSA` and `EC_KEY`.
+    pkey: [(c_int, PkeyMethod); 4],
+    asn1: [(c_int, Asn1Method); Asn1Method::IDS.len()],
 }
 
-pub unsafe extern "C" fn load_public(
-    _: *mut ENGINE,
-    id: *const c_char,
-    _: *mut UI_METHOD,
-    _: *mut c_void,
-) -> *mut EVP_PKEY {
-    guard(ptr::null_mut(), || {
-        // SAFETY: `id` is null or a string.
-        let id = unsafe { text(id) }?;
-        let key = Key::open(id)?;
-        let public = key.public_key();
-        let public = public.ok_or_else(|| invalid(format!("{id} has no public half")))?;
-        Ok(new_public(public)?.into_raw())
-    })
-}
-
-/// Makes the private operations of `pkey` go to the stored `key`.
-///
-/// # Safety
-/// `pkey` is of the key's type, and has not been used or shared yet.
-unsafe fn adopt(pkey: *mut EVP_PKEY, key: Key) -> Result<()> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let inner = EVP_PKEY_get0(pkey);
-        match EVP_PKEY_id(pkey) {
-            EVP_PKEY_RSA => {
-                check(RSA_set_method(inner.cast(), rsa::method()))?;
-                RSA_set_flags(inner.cast(), RSA_FLAG_EXT_PKEY);
-                link::RSA_KEYS.attach(inner.cast(), key)
-            }
-            EVP_PKEY_EC => {
-                check(EC_KEY_set_method(inner.cast(), ec::method()))?;
-                link::EC_KEYS.attach(inner.cast(), key)
-            }
-            _ => link::tag(pkey, key),
-        }
+static METHODS: LazyLock<Methods> = LazyLock::new(|| {
+    let hmac = HmacType::add(c"TEASEL-HMAC");
+    Methods {
+        hmac,
+        pkey: [
+            (EVP_PKEY_RSA, PkeyMethod::rsa::<rsa::Operations>()),
+            (
+                EVP_PKEY_ED25519,
+                PkeyMethod::ed25519::<curve25519::Operations>(),
+            ),
+            (
+                EVP_PKEY_X25519,
+                PkeyMethod::x25519::<curve25519::Operations>(),
+            ),
+            (hmac.id(), hmac.method()),
+        ],
+        asn1: Asn1Method::IDS.map(|id| (id, Asn1Method::new::<file::Files>(id))),
     }
+});
+
+pub fn bind(engine: Engine<'_>) -> Result<()> {
+    LazyLock::force(&METHODS);
+    engine.set_key_methods(*rsa::METHOD, *ec::METHOD)
 }
 
-fn new_public(public: &PublicKey) -> Result<Owned<EVP_PKEY>> {
-    // SAFETY: each object is new, and OpenSSL copies or counts a reference to what it is given.
-    unsafe {
-        let new_raw = |id: c_int, bytes: &[u8]| {
-            let pkey =
-                EVP_PKEY_new_raw_public_key(id, ptr::null_mut(), bytes.as_ptr(), bytes.len());
-            Owned::new(pkey, EVP_PKEY_free)
-        };
-        let empty = Owned::new(EVP_PKEY_new(), EVP_PKEY_free)?;
-        check(match public.parts() {
-            PublicParts::Rsa { n, e } => {
-                EVP_PKEY_set1_RSA(empty.get(), rsa::new_public(n, e)?.get())
-            }
-            PublicParts::Ec { curve, point } => {
-                EVP_PKEY_set1_EC_KEY(empty.get(), ec::new_public(curve, point)?.get())
-            }
-            PublicParts::Ed25519(bytes) => return new_raw(EVP_PKEY_ED25519, bytes),
-            PublicParts::X25519(bytes) => return new_raw(EVP_PKEY_X25519, bytes),
-        })?;
-        Ok(empty)
-    }
+/// OpenSSL has no fall-back from an engine that a caller names, so all else gets its own method.
+pub fn pkey_method(id: c_int) -> Option<PkeyMethod> {
+    find(&METHODS.pkey, id).or_else(|| PkeyMethod::builtin(id))
 }
 
-/// OpenSSL's HMAC keys must hold some bytes. These are not the key, and cannot be guessed.
-fn new_hmac(key: &Key) -> Result<Owned<EVP_PKEY>> {
+pub fn asn1_method(id: c_int) -> Option<Asn1Method> {
+    find(&METHODS.asn1, id)
+}
+
+pub fn load_private(name: &str) -> Result<NewKey> {
+    let key = Key::open(name)?;
     let stored = key.stored().ok_or_else(|| invalid("not a stored key"))?;
-    if stored.info().key_type != KeyType::Hmac {
-        let name = &stored.info().name;
-        return Err(invalid(format!(
-            "{name} is an AES key; give its name as the key of a teasel-aes cipher"
-        )));
+    match stored.info().key_type {
+        KeyType::Rsa(_) | KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => {
+            let mut pkey = public_half(name, &key)?;
+            file::adopt(pkey.unshared(), key)?;
+            Ok(pkey)
+        }
+        KeyType::Hmac => METHODS.hmac.new_key(stored.clone()),
+        KeyType::Aes(_) => Err(invalid(format!(
+            "{} is an AES key; give its name as the key of a teasel-aes cipher",
+            stored.info().name
+        ))),
     }
-    let mut filler = [0; 32];
-    // SAFETY: OpenSSL fills the array, and copies it into a new key.
-    unsafe {
-        check(RAND_bytes(filler.as_mut_ptr(), filler.len() as c_int))?;
-        let (id, engine) = (EVP_PKEY_HMAC, ptr::null_mut());
-        let pkey = EVP_PKEY_new_raw_private_key(id, engine, filler.as_ptr(), filler.len());
-        Owned::new(pkey, EVP_PKEY_free)
-    }
+}
+
+pub fn load_public(name: &str) -> Result<NewKey> {
+    public_half(name, &Key::open(name)?)
+}
+
+fn public_half(name: &str, key: &Key) -> Result<NewKey> {
+    let public = key.public_key();
+    NewKey::public(public.ok_or_else(|| invalid(format!("{name} has no public half")))?)
+}
+
+fn find<M: Copy>(methods: &[(c_int, M)], id: c_int) -> Option<M> {
+    let (_, method) = methods.iter().find(|(own, _)| *own == id)?;
+    Some(*method)
 }

@@ -9,6 +9,7 @@ const RSA_KEY: &[u8] = include_bytes!("../fixtures/rsa2048.pem");
 const EC_KEY: &[u8] = include_bytes!("../fixtures/p256.pem");
 const RSA_FILE: &str = include_str!("../fixtures/key-file-v2-rsa2048.pem");
 const EC_FILE: &str = include_str!("../fixtures/key-file-v2-p256.pem");
+const RSA_NUMBERS: &str = include_str!("../fixtures/key-file-v2-rsa2048-numbers.pem");
 const RSA_ENGINE_V1: &str = include_str!("../fixtures/reference-v1-rsa2048.pem");
 const EC_ENGINE_V1: &str = include_str!("../fixtures/reference-v1-p256.pem");
 const EC_PROVIDER_V1: &str = include_str!("../fixtures/provider-v1-p256.pem");
@@ -24,6 +25,8 @@ fn key_files_keep_their_format() {
         assert_eq!(file_for(key).to_pem().unwrap(), text);
         assert_eq!(KeyFile::from_file(text.as_bytes()), Ok(Some(file_for(key))));
     }
+    let numbers = KeyFile::from_file(RSA_NUMBERS.as_bytes());
+    assert_eq!(numbers, Ok(Some(file_for(RSA_KEY))));
     let first = KeyFile::from_file(EC_PROVIDER_V1.as_bytes());
     assert_eq!(first, Ok(Some(file_for(EC_KEY))));
 }
@@ -42,6 +45,7 @@ fn openssl_alone_loads_none() {
 fn none_is_imported_as_a_key() {
     for file in [
         RSA_FILE,
+        RSA_NUMBERS,
         EC_FILE,
         RSA_ENGINE_V1,
         EC_ENGINE_V1,
