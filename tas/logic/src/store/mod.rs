@@ -273,6 +273,8 @@ impl<S: Summary> Store<S> {
             .at_mut(..SHARD_HEADER_LEN)?
             .set(&format::shard_header(serial))?;
 
+        // Once the shard is written, nothing may fail.
+        make_room(&mut index.shards)?;
         if let Err(fault) = disk.write(&format::shard_id(shard), object.at(..end)?) {
             // The write may have happened all the same.
             self.index = None;
