@@ -105,8 +105,11 @@ fn wrong_answers_about_rpmb_neither_roll_the_store_back_nor_stop_it() -> Result<
     // `doctor` has the TAs read everything again.
     board.check("teasel doctor; touch /tmp/rpmb-not-found; teasel doctor")?;
     board.check(&format!("{STORE}; rm tee/*; cp -a older/* tee"))?;
-    store::refusal(&mut board, "teasel doctor")?;
-    store::refusal(&mut board, "teasel secret get pw | grep old").map(drop)
+    for fault in ["not-found", "not-found-twice"] {
+        board.run(&format!("touch /tmp/rpmb-{fault}; teasel doctor"))?;
+        store::refusal(&mut board, "teasel secret get pw | grep old")?;
+    }
+    board.check("test ! -e /tmp/rpmb-not-found-twice").map(drop)
 }
 
 #[test]

@@ -14,6 +14,7 @@
 static __thread unsigned int request;
 static __thread bool has_written;
 static bool is_opening = true;
+static int left_to_spoil;
 
 static bool asked(const char *fault)
 {
@@ -28,7 +29,13 @@ static void answer(struct tee_iocl_supp_send_arg *reply)
 		return;
 	/* The first request is the one that looks for the store's record. */
 	if (is_opening && asked("/tmp/rpmb-not-found"))
+		left_to_spoil = 1;
+	if (is_opening && !unlink("/tmp/rpmb-not-found-twice"))
+		left_to_spoil = 2;
+	if (left_to_spoil) {
+		left_to_spoil--;
 		reply->ret = ITEM_NOT_FOUND;
+	}
 	if (has_written && asked("/tmp/rpmb-unconfirmed"))
 		reply->ret = COMMUNICATION;
 	is_opening = has_written = false;
