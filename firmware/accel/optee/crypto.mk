@@ -23,6 +23,7 @@ _CFG_CORE_LTC_SHA1_ACCEL := y
 _CFG_CORE_LTC_SHA256_ACCEL := y
 
 # Public-key arithmetic works on the thread's stack, not in the pool that all threads share.
+# This is STACK_BYTES of src/lib.rs.
 CFG_TEASEL_STACK := 40960
 override CFG_STACK_THREAD_EXTRA := $(shell expr $(CFG_STACK_THREAD_EXTRA) + $(CFG_TEASEL_STACK))
 endif

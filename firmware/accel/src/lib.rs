@@ -1,16 +1,25 @@
-//! The portable arithmetic of the tuned OP-TEE core.
+//! The arithmetic of the tuned OP-TEE core, and of TAs that are built to do their own.
 //!
-//! Nothing here allocates or locks. Secrets live on the caller's stack, which the core wipes
+//! Nothing here allocates or locks. Secrets live on the caller's stack, which it must wipe
 //! after each call. Branches and addresses depend only on lengths, public values and rejected
 //! random candidates; [`aes`] is the exception and says why.
 #![no_std]
 #![deny(unsafe_code)]
 
 pub mod aes;
+mod comb;
+pub mod curve25519;
+mod field;
 mod limbs;
 mod montgomery;
 pub mod nist;
+mod order;
 pub mod rsa;
+
+pub use limbs::wipe_stack;
+
+/// No operation uses more stack. `optee/crypto.mk` gives each of the core's threads this much.
+pub const STACK_BYTES: usize = 40 * 1024;
 
 /// Why an operation gave no result. The values are those of `enum teasel_status`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,18 +1,15 @@
 //! Unsigned integers of up to 4096 bits, least significant limb first.
 //!
 //! The loops work on blocks of four limbs: four factors and four carries are what fits in the
-//! registers of a 32-bit Arm core, and each `carrying_mul_add` is one UMAAL instruction.
+//! registers of a 32-bit Arm core.
 
-#[cfg_attr(all(target_arch = "arm", target_os = "none"), path = "limbs/arm.rs")]
-#[cfg_attr(
-    not(all(target_arch = "arm", target_os = "none")),
-    path = "limbs/portable.rs"
-)]
+#[cfg_attr(target_arch = "arm", path = "limbs/arm.rs")]
+#[cfg_attr(not(target_arch = "arm"), path = "limbs/portable.rs")]
 mod loops;
 
 use core::hint::black_box;
 
-pub use loops::{add, add_if, add_product, subtract};
+pub use loops::{add, add_if, cancel_low_half, multiply, select, square, subtract, wipe_stack};
 
 use crate::{Error, Random, Result};
 
@@ -23,7 +20,9 @@ pub const MAX_BLOCKS: usize = MAX_BITS / BLOCK_BITS;
 
 pub type Block = [u32; 4];
 
+/// Aligned, two limbs load in one cycle.
 #[derive(Clone)]
+#[repr(align(8))]
 pub struct Number(pub [Block; MAX_BLOCKS]);
 
 impl Number {
@@ -142,20 +141,6 @@ pub fn store<const ENTRIES: usize>(table: &mut [[Block; ENTRIES]], index: usize,
     }
 }
 
-/// Copies the column with a secret `index`, reading all of the table.
-#[inline(never)]
-pub fn select<const ENTRIES: usize>(entry: &mut [Block], table: &[[Block; ENTRIES]], index: u32) {
-    // Hidden from the compiler, which could turn a mask that it understands into a branch.
-    let chosen = black_box(1u32 << index);
-    let masks: [u32; ENTRIES] =
-        black_box(core::array::from_fn(|i| (chosen >> i & 1).wrapping_neg()));
-    for (entry, row) in entry.iter_mut().zip(table) {
-        *entry = row.iter().zip(&masks).fold([0; 4], |found, (block, mask)| {
-            core::array::from_fn(|k| found[k] | (block[k] & mask))
-        });
-    }
-}
-
 pub fn is_zero(limbs: &[u32]) -> bool {
     black_box(limbs.iter().fold(0, |bits, limb| bits | limb)) == 0
 }
@@ -166,46 +151,4 @@ pub fn invert_limb(odd: u32) -> u32 {
     (0..4).fold(odd, |x, _| {
         x.wrapping_mul(2u32.wrapping_sub(odd.wrapping_mul(x)))
     })
-}
-
-/// `sum += a * b + carry`, leaving the block that overflows in `carry`.
-#[inline(always)]
-fn add_block_product(sum: &mut Block, a: &Block, b: &Block, carry: &mut Block) {
-    for (sum, a) in sum.iter_mut().zip(a) {
-        (*sum, carry[0]) = a.carrying_mul_add(b[0], *sum, carry[0]);
-        for k in 1..4 {
-            (carry[k - 1], carry[k]) = a.carrying_mul_add(b[k], carry[k - 1], carry[k]);
-        }
-    }
-}
-
-/// `product = a * b`, where `product` is as long as both factors together.
-#[inline(always)]
-pub fn multiply(product: &mut [Block], a: &[Block], b: &[Block]) {
-    product[..a.len()].fill([0; 4]);
-    for (i, b) in b.iter().enumerate() {
-        product[i + a.len()] = add_product(&mut product[i..], a, b, [0; 4]);
-    }
-}
-
-/// `product = a * a`, with each cross term computed once.
-pub fn square(product: &mut [Block], a: &[Block]) {
-    product[..a.len()].fill([0; 4]);
-    for (i, block) in a.iter().enumerate() {
-        product[i + a.len()] = add_product(&mut product[2 * i + 1..], &a[i + 1..], block, [0; 4]);
-    }
-    let two = black_box(2);
-    let mut carry = 0;
-    for (cross, block) in product.as_chunks_mut::<2>().0.iter_mut().zip(a) {
-        let mut diagonal = [[0; 4]; 2];
-        let [low, high] = &mut diagonal;
-        add_block_product(low, block, block, high);
-        for (cross, &term) in cross
-            .as_flattened_mut()
-            .iter_mut()
-            .zip(diagonal.as_flattened())
-        {
-            (*cross, carry) = cross.carrying_mul_add(two, term, carry);
-        }
-    }
 }

@@ -11,8 +11,7 @@ const WINDOW_BITS: usize = 4;
 #[derive(Clone)]
 pub struct Residue(Number);
 
-/// The reductions, on numbers exactly as long as `n`. They are inlined, so that a length that is
-/// known at compile time unrolls them.
+/// The reductions, on numbers exactly as long as `n`.
 #[derive(Clone, Copy)]
 pub struct Ring<'a> {
     pub n: &'a [Block],
@@ -38,14 +37,8 @@ impl Ring<'_> {
     #[inline(always)]
     pub fn reduce(self, result: &mut [Block], product: &mut [Block]) {
         let blocks = self.n.len();
-        // Each step frees a block of the low half, which then keeps the step's carry.
-        for i in 0..blocks {
-            let (quotient, carry) = cancel_block(&product[i], &self.n[0], self.inverse);
-            product[i] = limbs::add_product(&mut product[i + 1..], &self.n[1..], &quotient, carry);
-        }
-        let (carries, high) = product[..2 * blocks].split_at_mut(blocks);
-        let overflow = limbs::add_if(high, carries, 1);
-        self.reduce_once(result, high, overflow);
+        let overflow = limbs::cancel_low_half(product, self.n, self.inverse);
+        self.reduce_once(result, &product[blocks..2 * blocks], overflow);
     }
 
     /// Reduces `x + overflow * R`, which is below `2n`.
@@ -199,19 +192,4 @@ impl<'a> Modulus<'a> {
         self.ring
             .reduce(&mut result.0.0[..self.blocks], &mut self.product);
     }
-}
-
-/// Finds `q` such that `low + q * n` ends in a zero block. Returns `q` and the block above.
-#[inline(always)]
-fn cancel_block(low: &Block, n: &Block, inverse: u32) -> (Block, Block) {
-    let (mut quotient, mut sum) = ([0; 4], *low);
-    for q in &mut quotient {
-        *q = sum[0].wrapping_mul(inverse);
-        let mut carry = q.carrying_mul_add(n[0], sum[0], 0).1;
-        for k in 1..4 {
-            (sum[k - 1], carry) = q.carrying_mul_add(n[k], sum[k], carry);
-        }
-        sum[3] = carry;
-    }
-    (quotient, sum)
 }

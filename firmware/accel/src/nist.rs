@@ -1,11 +1,13 @@
 //! ECDSA and ECDH on the NIST curves.
 //!
-//! RustCrypto's curve crates supply the constants, the scalars, inversion and the test that a
-//! point is on its curve. Multiplying a point is done here, because their field arithmetic
+//! For P-384 and P-521, RustCrypto's crates supply the constants, the scalars, inversion and the test
+//! that a point is on its curve. Multiplying a point is done here, because their field arithmetic
 //! compiles to four times the instructions on a 32-bit core. Numbers are big-endian and as wide
 //! as the field.
 
+mod jacobian;
 mod nonce;
+mod p256;
 mod point;
 
 use core::marker::PhantomData;
@@ -42,7 +44,6 @@ pub trait Curve {
 
 /// All the curves, with their tables.
 pub struct Curves {
-    p256: Comb<p256::NistP256, 2, 17>,
     p384: Comb<p384::NistP384, 3, 25>,
     p521: Comb<p521::NistP521, 5, 34>,
 }
@@ -50,14 +51,12 @@ pub struct Curves {
 impl Curves {
     /// Tables to [`fill`](Self::fill) in place: they are too large to pass through a stack.
     pub const EMPTY: Self = Self {
-        p256: Comb::EMPTY,
         p384: Comb::EMPTY,
         p521: Comb::EMPTY,
     };
 
     /// Computes the tables.
     pub fn fill(&mut self) {
-        self.p256.fill();
         self.p384.fill();
         self.p521.fill();
     }
@@ -65,7 +64,7 @@ impl Curves {
     /// The curve whose numbers are `width` bytes wide.
     pub fn of_width(&self, width: usize) -> Result<&dyn Curve> {
         match width {
-            32 => Ok(&self.p256),
+            32 => Ok(&p256::P256),
             48 => Ok(&self.p384),
             66 => Ok(&self.p521),
             _ => Err(Error::Unsupported),
@@ -73,7 +72,21 @@ impl Curves {
     }
 }
 
-/// A curve whose coordinates take `N` blocks. `ROWS` is half its width in bytes, plus one.
+/// Lends `operation` the curve whose numbers are `width` bytes wide, for a caller that has no room
+/// for [`Curves`]. P-384 and P-521 then sign at a third of the speed.
+pub fn without_tables<T>(
+    width: usize,
+    operation: impl FnOnce(&dyn Curve) -> Result<T>,
+) -> Result<T> {
+    match width {
+        32 => operation(&p256::P256),
+        48 => operation(&Comb::<p384::NistP384, 3, 0>::filled()),
+        66 => operation(&Comb::<p521::NistP521, 5, 0>::filled()),
+        _ => Err(Error::Unsupported),
+    }
+}
+
+/// A curve whose coordinates take `N` blocks. `ROWS` is half its width in bytes plus one, or zero.
 struct Comb<C, const N: usize, const ROWS: usize> {
     equation: Equation<N>,
     /// Row `i` holds the small multiples of `2^(16 i) G`.
@@ -90,9 +103,15 @@ impl<C: PrimeCurveParams, const N: usize, const ROWS: usize> Comb<C, N, ROWS> {
     /// A signed digit for each half byte, and one for the last carry.
     const DIGITS: usize = 2 * size_of::<FieldBytes<C>>() + 1;
 
+    fn filled() -> Self {
+        let mut curve = Self::EMPTY;
+        curve.fill();
+        curve
+    }
+
     #[inline(never)]
     fn fill(&mut self) {
-        const { assert!(ROWS == Self::DIGITS.div_ceil(DIGITS_PER_ROW)) };
+        const { assert!(ROWS == 0 || ROWS == Self::DIGITS.div_ceil(DIGITS_PER_ROW)) };
         let mut p = element::<N>(&(-C::FieldElement::ONE).to_repr());
         p[0][0] += 1;
         let b = (0..N * BLOCK_BITS).fold(C::EQUATION_B, |b, _| b.double());
@@ -108,6 +127,9 @@ impl<C: PrimeCurveParams, const N: usize, const ROWS: usize> Comb<C, N, ROWS> {
 
     #[inline(never)]
     fn times_generator(&self, scalar: &Scalar<C>) -> Point<N> {
+        if ROWS == 0 {
+            return self.times(&AffinePoint::<C>::GENERATOR, scalar);
+        }
         let digits = Radix16Decomposition::<Radix16Digits<C>>::new(scalar);
         let mut sum = Equation::IDENTITY;
         for column in (0..DIGITS_PER_ROW).rev() {

@@ -8,7 +8,7 @@ use openssl::ec::{EcGroup, EcKey, EcPoint, EcPointRef, PointConversionForm};
 use openssl::ecdsa::EcdsaSig;
 use openssl::nid::Nid;
 use teasel_accel::Error;
-use teasel_accel::nist::{Curve, Curves};
+use teasel_accel::nist::{Curve, Curves, without_tables};
 
 struct Case<'a> {
     curve: &'a dyn Curve,
@@ -40,8 +40,10 @@ impl Case<'_> {
 
     /// Scalars whose digits carry all the way or not at all, and random ones.
     fn scalars(&mut self) -> Vec<BigNum> {
-        let ends = [1, 2, 8, 9]
-            .into_iter()
+        // On P-256 the last addition of a comb comes nearest to a doubling within 62 of each end.
+        let reach = if self.width == 32 { 66 } else { 2 };
+        let ends = (1..=reach)
+            .chain([8, 9])
             .flat_map(|k| [small(k), &self.order - &small(k)]);
         let repeated = [0x77, 0x78, 0x88, 0xf0, 0xff]
             .map(|byte| &BigNum::from_slice(&vec![byte; self.width]).unwrap() % &self.order);
@@ -164,6 +166,55 @@ fn a_nonce_depends_on_the_generator_the_key_and_the_digest() {
         for other in [r(2, 1, 1), r(1, 2, 1), r(1, 1, 2)] {
             assert_ne!(other, r(1, 1, 1));
         }
+    });
+}
+
+#[test]
+fn verification_adds_a_point_to_itself() {
+    on_each_curve(|case| {
+        // With the key 1 and the digest r, both terms are half of the nonce's point.
+        let width = case.width;
+        let r = BigNum::from_slice(&case.pair(&case.public(&small(2)))[..width]).unwrap();
+        let digest = bytes(&(&r << (8 * width as i32 - case.order.num_bits())), width);
+        let public = case.pair(&case.public(&small(1)));
+        let pair = bytes(&r, width).repeat(2);
+        assert_eq!(case.curve.verify(&public, &digest, &pair), Ok(()));
+    });
+}
+
+#[test]
+fn a_coordinate_of_zero_is_accepted_only_when_reduced() {
+    on_each_curve(|case| {
+        let (width, context) = (case.width, &mut BigNumContext::new().unwrap());
+        let compressed = [vec![2], vec![0; width]].concat();
+        let point = EcPoint::from_bytes(&case.group, &compressed, context).unwrap();
+        let (mut pair, mut secret) = (case.pair(&point), vec![0; width]);
+        for d in [small(1), small(2), &case.order - &small(1)] {
+            assert_eq!(
+                case.curve.agree(&bytes(&d, width), &pair, &mut secret),
+                Ok(())
+            );
+            assert_eq!(secret, case.pair(&case.times(&point, &d))[..width]);
+        }
+        let [mut p, mut a, mut b] = [0; 3].map(small);
+        (case.group.components_gfp(&mut p, &mut a, &mut b, context)).unwrap();
+        pair[..width].copy_from_slice(&bytes(&p, width));
+        assert_eq!(case.curve.validate(&pair), Err(Error::Rejected));
+    });
+}
+
+#[test]
+fn signatures_are_the_same_without_tables() {
+    on_each_curve(|case| {
+        let sign = |curve: &dyn Curve| {
+            let (private, mut pair) = (bytes(&small(7), case.width), vec![0; 2 * case.width]);
+            curve.sign(&private, &[1; 32], &mut pair, &mut seeded(1))?;
+            Ok(pair)
+        };
+        assert_eq!(
+            without_tables(case.width, sign),
+            Ok(sign(case.curve).unwrap())
+        );
     });
 }
 

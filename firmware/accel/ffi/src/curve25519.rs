@@ -1,24 +1,23 @@
-//! Ed25519 and X25519, straight from the dalek crates.
+//! Ed25519 and X25519.
 
-use curve25519_dalek::MontgomeryPoint;
-use ed25519_dalek::{Signature, Signer, SigningKey, Verifier, VerifyingKey};
-use teasel_accel::Error;
+use ed25519_dalek::{Signature, Verifier, VerifyingKey};
+use teasel_accel::{Error, curve25519};
 
 use crate::{Span, status};
 
 #[unsafe(no_mangle)]
 extern "C" fn teasel_x25519(scalar: &[u8; 32], point: &[u8; 32], product: &mut [u8; 32]) {
-    *product = MontgomeryPoint(*point).mul_clamped(*scalar).0;
+    *product = curve25519::x25519(scalar, point);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn teasel_ed25519_public(seed: &[u8; 32], key: &mut [u8; 32]) {
-    *key = SigningKey::from_bytes(seed).verifying_key().to_bytes();
+    *key = curve25519::ed25519_public(seed);
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn teasel_ed25519_sign(seed: &[u8; 32], message: &Span<u8>, signature: &mut [u8; 64]) {
-    *signature = SigningKey::from_bytes(seed).sign(message.get()).to_bytes();
+    *signature = curve25519::ed25519_sign(seed, message.get());
 }
 
 #[unsafe(no_mangle)]

@@ -34,6 +34,11 @@ unsafe extern "C" {
     safe fn teasel_abort() -> !;
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn teasel_wipe_stack() {
+    teasel_accel::wipe_stack();
+}
+
 fn random(buffer: &mut [u8]) -> Result<()> {
     // SAFETY: the core writes `len` bytes and keeps no pointer.
     match unsafe { crypto_rng_read(buffer.as_mut_ptr(), buffer.len()) } {
