@@ -5,10 +5,15 @@ use anyhow::{Result, ensure};
 use super::plan::{KIB, MIB, Row};
 use super::results::Measurement;
 use crate::Board;
-use crate::tasks::cycles;
+use crate::tasks::cycles::{self, Blocks};
 
 /// Estimates and prints the cycles of a row's main routes and sizes. Tracing is slow.
-pub fn add_cycles(board: &mut Board, row: &Row, measurements: &mut [Measurement]) -> Result<()> {
+pub fn add_cycles(
+    board: &mut Board,
+    blocks: &mut Blocks,
+    row: &Row,
+    measurements: &mut [Measurement],
+) -> Result<()> {
     for measurement in measurements {
         let (route, size, count) = (&*measurement.route, measurement.size, measurement.value);
         let is_main = ["native", "shared"].contains(&route)
@@ -22,11 +27,11 @@ pub fn add_cycles(board: &mut Board, row: &Row, measurements: &mut [Measurement]
             "cd /share; rm -f /tmp/gate; mkfifo /tmp/gate
              (TRACE_GATE=/tmp/gate setsid {program} {size} 2>&1 &) | grep '^{size} '"
         ))?;
-        let traced = cycles::on_board(board, "cat /tmp/gate")?;
+        let traced = cycles::on_board(board, blocks, "cat /tmp/gate")?;
         let instructions = traced.instructions as f64;
         // The traced run may have met an interrupt that the median run did not.
         ensure!(
-            (0.9 * count..1.1 * count + 50_000.0).contains(&instructions),
+            (0.95 * count..1.1 * count + 50_000.0).contains(&instructions),
             "{program} {size}: the trace has {instructions} instructions, not about {count}"
         );
         let cycles = (count * traced.cycles / instructions).round();

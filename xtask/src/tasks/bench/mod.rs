@@ -16,6 +16,7 @@ use anyhow::{Context, Result, ensure};
 use self::plan::{Row, Setup};
 use self::results::{Measurement, Results};
 use super::cross_test::quote;
+use super::cycles::Blocks;
 use super::suite;
 use crate::cross::{self, OpenSsl};
 use crate::{Board, Options, Target, checkout, files, step};
@@ -148,6 +149,7 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
             share: Some(share.clone()),
             ..setup.options()
         })?;
+        let mut blocks = Blocks::default();
         for row in rows {
             eprintln!("==> Measuring {} ({})", row.operation, setup.title());
             let mut measurements = Vec::new();
@@ -160,7 +162,7 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
                 }
             }
             if arguments.cycles {
-                estimate::add_cycles(&mut board, &row, &mut measurements)?;
+                estimate::add_cycles(&mut board, &mut blocks, &row, &mut measurements)?;
             }
             // After each row, so that an interrupted run is not lost.
             let mut results = Results::load(json)?;

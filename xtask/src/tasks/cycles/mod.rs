@@ -11,7 +11,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::trace::Cost;
+pub use self::trace::{Blocks, Cost};
 use self::trace::{LOG_ITEMS, Stretch};
 use crate::{Board, Target, host};
 
@@ -43,8 +43,9 @@ pub fn cycles(arguments: &Arguments) -> Result<()> {
     let print = |name: &str, cost: Cost| {
         println!("{:>12} {:>12.0}  {name}", cost.instructions, cost.cycles);
     };
+    let stretches = read(&mut Blocks::default(), log.path())?;
     println!("instructions       cycles");
-    for (index, stretch) in read(log.path())?.into_iter().enumerate() {
+    for (index, stretch) in stretches.into_iter().enumerate() {
         print(&format!("stretch {}", index + 1), stretch.total);
         let mut functions: Vec<_> = stretch.functions.into_iter().collect();
         functions.sort_by(|a, b| b.1.cycles.total_cmp(&a.1.cycles));
@@ -56,20 +57,20 @@ pub fn cycles(arguments: &Arguments) -> Result<()> {
 }
 
 /// The cost, in both worlds, of the marked stretches that run on a board of one core while
-/// `command` does.
-pub fn on_board(board: &mut Board, command: &str) -> Result<Cost> {
+/// `command` does. `blocks` must have seen every earlier trace of that boot.
+pub fn on_board(board: &mut Board, blocks: &mut Blocks, command: &str) -> Result<Cost> {
     let log = tempfile::NamedTempFile::new()?;
     board.monitor(&format!("logfile {}", log.path().display()))?;
     board.monitor(&format!("log {LOG_ITEMS}"))?;
     board.check(command)?;
     board.monitor("log none")?;
     let mut sum = Cost::default();
-    for stretch in read(log.path())? {
+    for stretch in read(blocks, log.path())? {
         sum += stretch.total;
     }
     Ok(sum)
 }
 
-fn read(log: &Path) -> Result<Vec<Stretch>> {
-    trace::stretches(BufReader::new(File::open(log)?))
+fn read(blocks: &mut Blocks, log: &Path) -> Result<Vec<Stretch>> {
+    trace::stretches(blocks, BufReader::new(File::open(log)?))
 }

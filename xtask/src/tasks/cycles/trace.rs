@@ -27,6 +27,11 @@ pub struct Stretch {
     pub functions: HashMap<String, Cost>,
 }
 
+/// The blocks that one QEMU has translated, by their address in it. It logs the code of each only
+/// once, however often the log is turned off and on.
+#[derive(Default)]
+pub struct Blocks(HashMap<String, Block>);
+
 #[derive(Clone, Copy, Default)]
 struct Block {
     cost: Cost,
@@ -34,8 +39,7 @@ struct Block {
 }
 
 /// The stretches of a log of one thread or core. One without marks is a single stretch.
-pub fn stretches(log: impl BufRead) -> Result<Vec<Stretch>> {
-    let mut blocks = HashMap::<String, Block>::new();
+pub fn stretches(Blocks(blocks): &mut Blocks, log: impl BufRead) -> Result<Vec<Stretch>> {
     let mut translated: Option<Block> = None;
     // Every mark starts another, so the even ones lie outside.
     let mut pieces = vec![Stretch::default()];
@@ -121,7 +125,8 @@ Trace 0: 0xb0 [0/000100b0/0/0] work
 Trace 0: 0xa0 [0/00010098/0/0] now
 Trace 0: 0xb0 [0/000100b0/0/0] work
 ";
-        let found = stretches(log.as_bytes())?;
+        let blocks = &mut Blocks::default();
+        let found = stretches(blocks, log.as_bytes())?;
         let totals: Vec<_> = found.iter().map(|stretch| stretch.total).collect();
         let cost = |instructions, cycles| Cost {
             instructions,
@@ -129,6 +134,8 @@ Trace 0: 0xb0 [0/000100b0/0/0] work
         };
         assert_eq!(totals, [cost(5, 6.5)]);
         assert_eq!(found[0].functions["work"], cost(4, 6.0));
+        let later = stretches(blocks, &b"Trace 0: 0xb0 [0/000100b0/0/0] work"[..])?;
+        assert_eq!(later[0].total, cost(2, 3.0));
         Ok(())
     }
 }
