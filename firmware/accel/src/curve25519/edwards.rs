@@ -24,11 +24,20 @@ impl Point {
         comb::multiply(&BASE, scalar, &ORDER)
     }
 
-    /// Y, and the lowest bit of X.
     pub fn encode(&self) -> [u8; 32] {
-        let inverse = self.z.inverse();
-        let mut y = self.y.times(&inverse).number();
-        y.0[7] |= self.x.times(&inverse).number().0[0] << 31;
+        self.encode_with(&self.z.inverse())
+    }
+
+    /// Encodes two points for the price of one inversion.
+    pub fn encode_both(a: &Self, b: &Self) -> [[u8; 32]; 2] {
+        let inverse = a.z.times(&b.z).inverse();
+        [(a, b), (b, a)].map(|(point, other)| point.encode_with(&inverse.times(&other.z)))
+    }
+
+    /// Y, and the lowest bit of X.
+    fn encode_with(&self, z_inverse: &Element) -> [u8; 32] {
+        let mut y = self.y.times(z_inverse).number();
+        y.0[7] |= self.x.times(z_inverse).number().0[0] << 31;
         y.to_le_bytes()
     }
 

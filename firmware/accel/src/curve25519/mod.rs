@@ -55,9 +55,9 @@ pub fn ed25519_public(seed: &[u8; 32]) -> [u8; 32] {
 #[inline(never)]
 pub fn ed25519_sign(seed: &[u8; 32], message: &[u8]) -> [u8; 64] {
     let (secret, prefix) = expand(seed);
-    let public = Point::times_base(&secret).encode();
     let nonce = hash_to_scalar(&[&prefix, message]);
-    let commitment = Point::times_base(&nonce).encode();
+    let [public, commitment] =
+        Point::encode_both(&Point::times_base(&secret), &Point::times_base(&nonce));
     let challenge = hash_to_scalar(&[&commitment, &public, message]);
     let proof = ORDER.add(&nonce, &ORDER.multiply(&challenge, &secret));
 

@@ -113,12 +113,14 @@ field_function teasel_p256_add
 	field_chain adds, adcs
 	p256_reduce_once
 	field_end_chain
+	.size	teasel_p256_add, . - teasel_p256_add
 
 field_function teasel_p256_subtract
 	field_chain subs, sbcs
 	sbc	r8, r8, r8
 	p256_add_prime
 	field_end_chain
+	.size	teasel_p256_subtract, . - teasel_p256_subtract
 
 @ Limb j of the product t plus q p is t[j] + q[j-3] + q[j-6] + (2^32 - 1) q[j-7] - q[j]. The three
 @ terms carry in the flag, r11 and r10.
@@ -162,6 +164,7 @@ field_function teasel_p256_multiply
 	p256_reduce_once
 	stm	r12, {r0-r7}
 	pop	{r4-r11, pc}
+	.size	teasel_p256_multiply, . - teasel_p256_multiply
 
 @ 2^256 is 38. If adding that for a carry overflows again, the sum is too small to do so once more.
 field_function teasel_p25519_add
@@ -177,6 +180,7 @@ field_function teasel_p25519_add
 	bic	r8, r9, r8
 	add	r0, r0, r8
 	field_end_chain
+	.size	teasel_p25519_add, . - teasel_p25519_add
 
 field_function teasel_p25519_subtract
 	field_chain subs, sbcs
@@ -190,6 +194,7 @@ field_function teasel_p25519_subtract
 	and	r8, r8, #38
 	sub	r0, r0, r8
 	field_end_chain
+	.size	teasel_p25519_subtract, . - teasel_p25519_subtract
 
 @ The upper four limbs are folded first. All of them from bit 255 up, times 19, is the lower four's
 @ first carry, and that leaves room for their last.
@@ -220,5 +225,6 @@ field_function teasel_p25519_multiply
 	adc	r7, r7, #0
 	stm	r12, {r0-r7}
 	pop	{r4-r11, pc}
+	.size	teasel_p25519_multiply, . - teasel_p25519_multiply
 
 .text

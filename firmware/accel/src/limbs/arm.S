@@ -30,7 +30,7 @@
 @ Adds r2 blocks at r1, times the block r4-r7, to those at r0. The carries are r8-r11, in and out.
 @ It moves r0 and r1 on, and overwrites r2, r3, r12 and lr. No register is left to count with, so it
 @ jumps into unrolled code, where a block takes 88 bytes.
-.Ladd_row:
+limbs_function teasel_limbs_add_row
 	push	{lr}
 	rsb	r2, r2, #32
 	mov	r3, #88
@@ -52,6 +52,7 @@
 	strd	r2, r3, [r0], #8
 	.endr
 	pop	{pc}
+	.size	teasel_limbs_add_row, . - teasel_limbs_add_row
 
 @ (product, a, b, blocks). The frame holds those, as they move on, and the end of b.
 limbs_function teasel_limbs_multiply
@@ -64,7 +65,7 @@ limbs_function teasel_limbs_multiply
 	str	r12, [sp]
 	str	r2, [sp, #8]
 	mov	r2, r3
-	bl	.Ladd_row
+	bl	teasel_limbs_add_row
 	ldr	r12, [sp, #48]
 	stm	r0, {r8-r11}
 	ldm	sp, {r0-r3}
@@ -73,6 +74,7 @@ limbs_function teasel_limbs_multiply
 	bne	2b
 	add	sp, sp, #16
 	pop	{r4-r12, pc}
+	.size	teasel_limbs_multiply, . - teasel_limbs_multiply
 
 @ (product, a, blocks). It sums the products of distinct limbs, doubles that and adds the squares.
 limbs_function teasel_limbs_square
@@ -91,7 +93,7 @@ limbs_function teasel_limbs_square
 	add	r0, r0, #16
 	sub	r2, r2, #1
 	push	{r0-r3}
-	bl	.Ladd_row
+	bl	teasel_limbs_add_row
 	stm	r0, {r8-r11}
 	pop	{r0-r3}
 	limbs_clear_carries
@@ -115,6 +117,7 @@ limbs_function teasel_limbs_square
 	stm	r0!, {r4-r7}
 	bne	3b
 	pop	{r4-r11, pc}
+	.size	teasel_limbs_square, . - teasel_limbs_square
 
 @ Finds the limb q whose multiple of n's first block (r1-r3, lr) cancels s0, with the inverse in r7.
 @ s4 is zero before and s0 after, so the five registers rotate.
@@ -147,7 +150,7 @@ limbs_function teasel_limbs_reduce
 	ldr	r2, [sp, #16]
 	str	r0, [sp, #8]
 	add	r1, r1, #16
-	bl	.Ladd_row
+	bl	teasel_limbs_add_row
 	ldrd	r2, r3, [sp]
 	ldm	r0, {r4-r7}
 	cmp	r2, #1
@@ -165,5 +168,6 @@ limbs_function teasel_limbs_reduce
 	mov	r0, r2
 	add	sp, sp, #24
 	pop	{r4-r11, pc}
+	.size	teasel_limbs_reduce, . - teasel_limbs_reduce
 
 .text
