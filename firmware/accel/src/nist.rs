@@ -73,7 +73,7 @@ impl Curves {
 }
 
 /// Lends `operation` the curve whose numbers are `width` bytes wide, for a caller that has no room
-/// for [`Curves`]. P-384 and P-521 then sign at a third of the speed.
+/// for [`Curves`]. P-384 and P-521 then sign several times slower.
 pub fn without_tables<T>(
     width: usize,
     operation: impl FnOnce(&dyn Curve) -> Result<T>,

@@ -26,7 +26,8 @@ mod symmetric;
 mod vault;
 
 pub use entry::{Entry, Flow, Identity, Param, SessionId};
-pub use memory::{Bytes, OwnedKey, zeroed};
+pub use keys::is_blob;
+pub use memory::{Bytes, OwnedKey, copied, zeroed};
 pub use slices::Checked;
 
 /// The outcome of anything that a TA may refuse.

@@ -16,6 +16,8 @@ extern crate alloc;
 #[doc(hidden)]
 pub mod header;
 
+#[cfg(feature = "arithmetic")]
+mod arithmetic;
 mod asymmetric;
 mod device;
 mod entry;

@@ -8,7 +8,10 @@ use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, Shared};
 use teasel_ta_logic::{OwnedKey, Result};
 use zeroize::Zeroizing;
 
-use crate::asymmetric::{self, LoadedKey};
+#[cfg(feature = "arithmetic")]
+use crate::arithmetic::{LoadedKey, generate};
+#[cfg(not(feature = "arithmetic"))]
+use crate::asymmetric::{LoadedKey, generate};
 use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
@@ -61,7 +64,11 @@ impl Platform for OpTee {
     }
 
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey> {
-        asymmetric::generate(key_type)
+        generate(key_type)
+    }
+
+    fn generate_in_core(&self, key_type: KeyType) -> Result<OwnedKey> {
+        crate::asymmetric::generate(key_type)
     }
 
     fn unique_secret(&self) -> Result<Zeroizing<[u8; 32]>> {

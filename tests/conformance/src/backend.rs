@@ -48,11 +48,10 @@ pub fn is_stock() -> bool {
     env::var_os("TEASEL_FIRMWARE").is_some_and(|firmware| firmware == "stock")
 }
 
-/// All of a public-key test's cases, or on stock firmware the first.
+/// All of a public-key test's cases, or only the first where stock firmware does the arithmetic.
 pub fn affordable<T>(cases: impl IntoIterator<Item = T>) -> impl Iterator<Item = T> {
-    cases
-        .into_iter()
-        .take(if is_stock() { 1 } else { usize::MAX })
+    let is_slow = is_stock() && env::var_os("TEASEL_TA_ARITHMETIC").is_none();
+    cases.into_iter().take(if is_slow { 1 } else { usize::MAX })
 }
 
 /// A directory for this run, removed at its end. The software backend's store is `store` in it.

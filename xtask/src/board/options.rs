@@ -52,6 +52,9 @@ pub struct Options {
     /// Leave Teasel out, to try installing it.
     #[arg(long)]
     pub without_teasel: bool,
+    /// Boot TAs that do public-key arithmetic themselves, as `image --ta-arithmetic` builds them.
+    #[arg(long)]
+    pub ta_arithmetic: bool,
     /// Boot TAs that panic on command 0xdead, to test recovery.
     #[arg(long)]
     pub crashable_tas: bool,

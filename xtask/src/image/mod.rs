@@ -62,6 +62,9 @@ pub struct Arguments {
     /// Build no firmware, and build the TAs with the kit of the firmware that you have.
     #[arg(long, value_name = "DIR", conflicts_with_all = ["optee_src", "platform", "optee_options"])]
     dev_kit: Option<PathBuf>,
+    /// Link the tuned public-key code into the TAs, for firmware whose own is slow.
+    #[arg(long)]
+    ta_arithmetic: bool,
     /// Build this OP-TEE OS tree.
     #[arg(long, value_name = "DIR")]
     optee_src: Option<PathBuf>,
@@ -98,7 +101,8 @@ pub fn image(arguments: &Arguments) -> Result<()> {
         manifest.set("untested", warning.clone().into());
         warnings.push(warning);
     }
-    let overlay = Overlay::new(arguments.machine.target(), scratch.path().join("overlay"));
+    let mut overlay = Overlay::new(arguments.machine.target(), scratch.path().join("overlay"));
+    overlay.ta_arithmetic = arguments.ta_arithmetic;
     // A TA built with another kit must never be taken for the emulated board's.
     let own_kit = arguments.dev_kit.is_some() || arguments.optee_src.is_some();
     let directory = checkout(if own_kit {

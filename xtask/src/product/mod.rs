@@ -15,6 +15,9 @@ use crate::step::{self, Step};
 use crate::{Options, Target, cache, checkout, cross, files, firmware};
 
 pub const PACKAGES: [&str; 3] = ["teasel-engine", "teasel-provider", "teasel-cli"];
+/// Features of the TAs.
+pub const CRASH_COMMAND: &str = "teasel-ta-optee/crash-command";
+const ARITHMETIC: &str = "teasel-ta-optee/arithmetic";
 const REMEDY: &str = "mend the errors above";
 const TA_DIRECTORY: &str = "usr/lib/optee_armtz";
 
@@ -34,6 +37,8 @@ pub struct Overlay {
     pub root: PathBuf,
     /// Whether its TAs have the command that panics them.
     crashable: bool,
+    /// Whether its TAs do public-key arithmetic themselves.
+    pub ta_arithmetic: bool,
 }
 
 impl Overlay {
@@ -42,6 +47,7 @@ impl Overlay {
             target,
             root,
             crashable: false,
+            ta_arithmetic: false,
         }
     }
 
@@ -49,14 +55,20 @@ impl Overlay {
     pub fn for_board(options: &Options) -> Self {
         let (target, crashable) = (options.machine.target(), options.crashable_tas);
         let name = format!(
-            "{}{}",
+            "{}{}{}",
             target.debian,
-            if crashable { "-crashable" } else { "" }
+            if crashable { "-crashable" } else { "" },
+            if options.ta_arithmetic {
+                "-arithmetic"
+            } else {
+                ""
+            }
         );
         Self {
             target,
             root: checkout("target/xtask").join(name),
             crashable,
+            ta_arithmetic: options.ta_arithmetic,
         }
     }
 
@@ -140,9 +152,12 @@ impl Overlay {
 
     /// Builds the TAs in `directory`, and signs them.
     pub fn add_tas(&self, signer: &Signer, directory: &Path) -> Result<()> {
-        // Crashable TAs are linked under the same names, and must never be staged for others.
+        // TAs with other features are linked under the same names, and must not be staged here.
         let _lock = cache::lock(&directory.join("staging"))?;
-        let built = link_tas(self.target, &signer.dev_kit, directory, self.crashable)?;
+        let mut features = Vec::new();
+        features.extend(self.crashable.then_some(CRASH_COMMAND));
+        features.extend(self.ta_arithmetic.then_some(ARITHMETIC));
+        let built = link_tas(self.target, &signer.dev_kit, directory, &features)?;
         let remedy = "check the key and any signatures, as docs/deployment.md describes";
         step::routine("Signing the TAs", remedy, |step| {
             // All are tried, so that one run leaves every digest that needs a signature.
@@ -194,13 +209,13 @@ pub fn link_tas(
     target: &Target,
     dev_kit: &Path,
     directory: &Path,
-    crashable: bool,
+    features: &[&str],
 ) -> Result<PathBuf> {
     let mut cargo = cross::ta_cargo_with(target, dev_kit)?;
     cargo.env("CARGO_TARGET_DIR", directory);
     cargo.args(["build", "--release"]);
-    if crashable {
-        cargo.args(["--features", "teasel-ta-optee/crash-command"]);
+    for feature in features {
+        cargo.args(["--features", feature]);
     }
     step::routine("Building the TAs", REMEDY, |step| step.run(&mut cargo))?;
     Ok(directory.join(target.rust).join("release"))

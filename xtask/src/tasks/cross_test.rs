@@ -57,6 +57,9 @@ pub fn cross_test(arguments: Arguments) -> Result<bool> {
     let mut board = Board::boot(&options)?;
     let arguments: Vec<_> = arguments.iter().map(|word| quote(word)).collect();
     let mut settings = format!("TEASEL_FIRMWARE={}", options.firmware);
+    if options.ta_arithmetic {
+        settings += " TEASEL_TA_ARITHMETIC=1";
+    }
     if options.crashable_tas {
         settings += " TEASEL_CRASHABLE=1";
     }

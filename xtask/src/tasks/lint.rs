@@ -69,6 +69,11 @@ fn checks() -> Result<Vec<(String, Command)>> {
         cross::ta_cargo(target)?,
         &clippy("--release --workspace"),
     );
+    add(
+        "clippy on the TAs, with their own arithmetic",
+        cross::ta_cargo(target)?,
+        &clippy("--release --workspace --features teasel-ta-optee/arithmetic"),
+    );
     let logic = clippy("--package teasel-ta-logic --all-targets");
     add("clippy on the TAs' tests", cargo("tas"), &logic);
     add(

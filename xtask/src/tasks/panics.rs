@@ -9,7 +9,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use teasel_descriptor::Ta;
 
-use crate::product::link_tas;
+use crate::product::{CRASH_COMMAND, link_tas};
 use crate::{Target, cache, checkout, files, firmware, step};
 
 const MARKER: &str = "teasel_panic_is_possible";
@@ -20,7 +20,7 @@ const TARGET: &Target = &Target::ARMHF;
 
 /// Compares the TAs with the list, and returns whether they agree.
 pub fn panics() -> Result<bool> {
-    for (ta, functions) in inspect(true)? {
+    for (ta, functions) in inspect(&[CRASH_COMMAND])? {
         let name = ta.name();
         ensure!(
             functions.contains(CONTROL),
@@ -32,7 +32,7 @@ pub fn panics() -> Result<bool> {
     let is_name = |line: &&str| !line.is_empty() && !line.starts_with('#');
     let listed: BTreeSet<String> = list.lines().filter(is_name).map(str::to_owned).collect();
     let mut found = BTreeSet::new();
-    for (ta, functions) in inspect(false)? {
+    for (ta, functions) in inspect(&[])? {
         let name = ta.name();
         println!("{name}: {} functions can panic", functions.len());
         for new in functions.difference(&listed) {
@@ -47,10 +47,10 @@ pub fn panics() -> Result<bool> {
 }
 
 /// The functions that can panic, in each TA as the board's tests build it.
-fn inspect(crashable: bool) -> Result<Vec<(Ta, BTreeSet<String>)>> {
+fn inspect(features: &[&str]) -> Result<Vec<(Ta, BTreeSet<String>)>> {
     let directory = checkout("tas/target");
     let _lock = cache::lock(&directory.join("staging"))?;
-    let built = link_tas(TARGET, &firmware::dev_kit(TARGET)?, &directory, crashable)?;
+    let built = link_tas(TARGET, &firmware::dev_kit(TARGET)?, &directory, features)?;
     step::routine("Disassembling the TAs", "mend the errors above", |step| {
         let inspect = |&ta: &Ta| {
             let mut objdump = Command::new(TARGET.tool("objdump"));

@@ -98,6 +98,8 @@ pub const SOAK: Table = &[
     ("conformance-production-cores", Conformance(Production), "-- cores:: changing_message rewriting"),
     ("quotas-production", Conformance(Production), "--cpus 1 -- quotas::"),
     ("kills-production", Conformance(Production), "-- kills::"),
+    ("ta-arithmetic", Conformance(Stock), "--ta-arithmetic --cpus 1 -- rsa curve attestation:: caam:: store:: traits::"),
+    ("ta-arithmetic-keys", System, "system --ignored ta_arithmetic::"),
     ("states-production", System, "system --ignored production::"),
     ("system-rest", System, "system --ignored --skip production:: --skip power_cuts"),
     ("power-cuts", System, "system --nocapture --include-ignored power_cuts --skip production"),
@@ -123,6 +125,7 @@ pub const SOAK: Table = &[
 #[rustfmt::skip]
 pub const ARM64: Table = &[
     ("conformance-arm64", Conformance(Stock), "--board qemu-arm64 --cpus 1 -- --skip quotas:: --skip rewriting"),
+    ("ta-arithmetic-arm64", Conformance(Stock), "--board qemu-arm64 --ta-arithmetic --cpus 1 -- rsa curve"),
     ("openssl-arm64", Suite(Some(Stock)), "--board qemu-arm64 --cpus 1"),
     ("cores-arm64", Conformance(Stock), "--board qemu-arm64 -- threads rewriting"),
 ];

@@ -36,7 +36,7 @@ impl Drivers {
         };
         let uses_blobs = match *known {
             Some(known) => known,
-            None => *known.insert(is_blob(&platform.generate(sample)?.parts()?)),
+            None => *known.insert(is_blob(&platform.generate_in_core(sample)?.parts()?)),
         };
         match (is_blob(key), uses_blobs) {
             (true, false) => Err(Fault::NeedsCaam),

@@ -19,6 +19,7 @@ mod validate;
 
 use teasel_descriptor::command::CommandId;
 
+pub use self::blobs::is_blob;
 use self::keyring::Keyring;
 use self::loaded::Loaded;
 use crate::call::Call;

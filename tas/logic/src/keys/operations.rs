@@ -35,7 +35,10 @@ impl<P: Platform> Keys<P> {
             PublicKey::Ec { .. } | PublicKey::Ed25519(_) => {
                 let mut signature = zeroed(signature_len(&public)?)?;
                 let loaded = self.loaded.get(platform, granted, Purpose::Sign)?;
-                if scheme == Scheme::Ecdsa && matches!(key, KeyRef::Stored(_)) {
+                if scheme == Scheme::Ecdsa
+                    && matches!(key, KeyRef::Stored(_))
+                    && !loaded.is_hardened()
+                {
                     entropy::bind_nonce(platform, &message)?;
                 }
                 loaded.sign(&message, &mut signature)?;

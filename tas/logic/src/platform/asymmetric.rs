@@ -18,6 +18,12 @@ pub enum Purpose {
 /// Each may fail with `NoMemory`, and with `BadKey` if the key's numbers do not agree. All but
 /// `verify` and public `rsa` draw randomness, and panic before entropy has been added.
 pub trait AsymmetricOperation {
+    /// Whether this key's RSA takes constant time and its ECDSA nonces depend on the digest,
+    /// whatever the core's [`Guarantees`](super::Guarantees) are.
+    fn is_hardened(&self) -> bool {
+        false
+    }
+
     /// RSA without padding, in place: private or public, as the key is.
     ///
     /// # Panics

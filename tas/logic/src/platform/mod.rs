@@ -81,6 +81,11 @@ pub trait Platform {
     /// outside 1024 to 4096 or no multiple of 128.
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey>;
 
+    /// As [`generate`](Self::generate), but by the core even if the TA has arithmetic of its own.
+    fn generate_in_core(&self, key_type: KeyType) -> Result<OwnedKey> {
+        self.generate(key_type)
+    }
+
     /// A secret that only this TA on this device has, and that needs no storage.
     fn unique_secret(&self) -> Result<Zeroizing<[u8; 32]>>;
 

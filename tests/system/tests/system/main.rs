@@ -15,3 +15,4 @@ mod mounts;
 mod power_cuts;
 mod production;
 mod run;
+mod ta_arithmetic;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use self::Setup::{NoDynamicShm, Production, Stock, Tuned, TwoCores};
+use self::Setup::{NoDynamicShm, Production, Stock, TaArithmetic, Tuned, TwoCores};
 use crate::{Firmware, Options};
 
 pub const KIB: u64 = 1024;
@@ -22,6 +22,8 @@ pub enum Setup {
     /// A sample of production's rows, to compare them with.
     Tuned,
     Stock,
+    /// Stock firmware, under TAs that do public-key arithmetic themselves.
+    TaArithmetic,
     /// Production firmware without dynamic shared memory.
     NoDynamicShm,
     /// Tuned firmware on both cores, by wall clock.
@@ -38,13 +40,21 @@ pub struct Row {
 }
 
 impl Setup {
-    pub const ALL: [Self; 5] = [Production, Tuned, Stock, NoDynamicShm, TwoCores];
+    pub const ALL: [Self; 6] = [
+        Production,
+        Tuned,
+        Stock,
+        TaArithmetic,
+        NoDynamicShm,
+        TwoCores,
+    ];
 
     pub fn title(self) -> &'static str {
         match self {
             Production => "production",
             Tuned => "tuned",
             Stock => "stock",
+            TaArithmetic => "stock, arithmetic in the TAs",
             NoDynamicShm => "production, no dynamic shared memory",
             TwoCores => "tuned, two cores",
         }
@@ -54,10 +64,11 @@ impl Setup {
         Options {
             firmware: match self {
                 Production | NoDynamicShm => Firmware::Production,
-                Stock => Firmware::Stock,
+                Stock | TaArithmetic => Firmware::Stock,
                 Tuned | TwoCores => Firmware::Tuned,
             },
             no_dynamic_shm: self == NoDynamicShm,
+            ta_arithmetic: self == TaArithmetic,
             icount: self != TwoCores,
             ..Options::default()
         }
@@ -84,6 +95,15 @@ impl Setup {
                 "native shared",
                 &[MIB],
             );
+            return rows;
+        }
+        if self == TaArithmetic {
+            for operations in [
+                "sign-rsa1024 sign-rsa2048 sign-rsa4096 sign-p256 sign-p384 sign-ed25519",
+                "derive-p256 derive-x25519 tls12-rsa2048 tls13-rsa2048 tls12-p256 tls13-p256",
+            ] {
+                add(operations, "native shared", &[0]);
+            }
             return rows;
         }
         if self == Tuned {

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::goals::{Bound, goals};
-use super::plan::Setup::{self, NoDynamicShm, Production, Stock, Tuned};
+use super::plan::Setup::{self, NoDynamicShm, Production, Stock, TaArithmetic, Tuned};
 use super::plan::{KIB, MIB, PAPER_SIZES};
 use super::results::Results;
 
@@ -114,13 +114,15 @@ fn transfer_table(results: &Results) -> Table {
     table
 }
 
-const KEY_OPERATIONS: [(&str, &str); 11] = [
+const KEY_OPERATIONS: [(&str, &str); 13] = [
     ("sign-rsa1024", "RSA-1024 signature"),
     ("sign-rsa2048", "RSA-2048 signature"),
     ("sign-rsa4096", "RSA-4096 signature"),
     ("sign-p256", "P-256 signature"),
     ("sign-p384", "P-384 signature"),
+    ("sign-ed25519", "Ed25519 signature"),
     ("derive-p256", "P-256 ECDH"),
+    ("derive-x25519", "X25519"),
     ("generate-rsa2048", "RSA-2048 generation"),
     ("tls12-rsa2048", "TLS 1.2, RSA-2048"),
     ("tls13-rsa2048", "TLS 1.3, RSA-2048"),
@@ -129,7 +131,7 @@ const KEY_OPERATIONS: [(&str, &str); 11] = [
 ];
 
 fn key_table(results: &Results) -> Table {
-    let header = "Operation | Native | Production, shared | Production, copy | Production, PKCS#11 | Stock, shared | Stock, copy | Stock, PKCS#11";
+    let header = "Operation | Native | Production, shared | Production, copy | Production, PKCS#11 | Stock, shared | Stock, copy | Stock, PKCS#11 | Stock, arithmetic in the TAs";
     let mut table = Table::new("keys", header);
     for (operation, title) in KEY_OPERATIONS {
         let cost = |setup: Setup, route| scaled(results.value(setup, operation, route, 0), 1e6);
@@ -137,7 +139,13 @@ fn key_table(results: &Results) -> Table {
         let native = [cost(Production, "native")];
         table.row(
             title,
-            [&native[..], &in_tee(Production), &in_tee(Stock)].concat(),
+            [
+                &native[..],
+                &in_tee(Production),
+                &in_tee(Stock),
+                &[cost(TaArithmetic, "shared")],
+            ]
+            .concat(),
         );
     }
     table

@@ -39,7 +39,7 @@ impl Blinding {
         private: &mut P::Asymmetric,
         block: &mut [u8],
     ) -> Result<()> {
-        if platform.guarantees().constant_time_rsa {
+        if private.is_hardened() || platform.guarantees().constant_time_rsa {
             return private.rsa(block);
         }
         // They are taken out, so that no failure leaves them to be used again.
