@@ -64,8 +64,12 @@ pub fn on_board(board: &mut Board, blocks: &mut Blocks, command: &str) -> Result
     board.monitor(&format!("log {LOG_ITEMS}"))?;
     board.check(command)?;
     board.monitor("log none")?;
+    // A long log takes a while, and the clock of an idle board would race ahead meanwhile.
+    board.monitor("stop")?;
+    let stretches = read(blocks, log.path())?;
+    board.monitor("cont")?;
     let mut sum = Cost::default();
-    for stretch in read(blocks, log.path())? {
+    for stretch in stretches {
         sum += stretch.total;
     }
     Ok(sum)
