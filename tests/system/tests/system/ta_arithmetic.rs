@@ -8,7 +8,7 @@ use store::{Device, ENGINE};
 use teasel_descriptor::Ta;
 use xtask::{Board, Firmware, Options};
 
-const TYPES: [&str; 6] = ["rsa1024", "p256", "p384", "p521", "ed25519", "x25519"];
+const TYPES: [&str; 6] = ["rsa2048", "p256", "p384", "p521", "ed25519", "x25519"];
 /// The first limbs of P-256's generator, as the tuned arithmetic's table holds them.
 const TABLE_BYTES: &str = r"\x3c\x14\xa9\x18\xd4\x30\xe7\x79\x01\xb6\xed\x5f";
 
