@@ -100,12 +100,21 @@ pub fn wipe_stack() {
 /// `sum += a * b`. Returns the block that overflows.
 #[inline(always)]
 fn add_row(sum: &mut [Block], a: &[Block], b: u128) -> u128 {
-    let mut carry = 0;
+    let (b, mut carry) = ([b as u64, (b >> 64) as u64], [0; 2]);
     for (sum, a) in sum.iter_mut().zip(a) {
-        let (low, high) = wide(a).carrying_mul_add(b, wide(sum), carry);
-        (*sum, carry) = (narrow(low), high);
+        for (sum, a) in sum.as_chunks_mut().0.iter_mut().zip(a.as_chunks().0) {
+            let (mut limb, a) = (pair(sum), pair(a));
+            (limb, carry[0]) = a.carrying_mul_add(b[0], limb, carry[0]);
+            (carry[0], carry[1]) = a.carrying_mul_add(b[1], carry[0], carry[1]);
+            *sum = [limb as u32, (limb >> 32) as u32];
+        }
     }
-    carry
+    u128::from(carry[0]) | u128::from(carry[1]) << 64
+}
+
+#[inline(always)]
+fn pair(&[low, high]: &[u32; 2]) -> u64 {
+    u64::from(low) | u64::from(high) << 32
 }
 
 fn chain(
@@ -124,7 +133,8 @@ fn chain(
 
 #[inline(always)]
 fn wide(block: &Block) -> u128 {
-    (0..4).fold(0, |sum, i| sum | u128::from(block[i]) << (32 * i))
+    let halves = block.as_chunks().0;
+    u128::from(pair(&halves[0])) | u128::from(pair(&halves[1])) << 64
 }
 
 #[inline(always)]
