@@ -31,6 +31,7 @@ use std::path::{Path, PathBuf};
 
 pub use board::{Board, DeviceState, Options, Output, SerialConsole};
 pub use firmware::{Core, Crypto, Firmware, Production, optee_source, refuse_shim, untested};
+pub use host::install as install_packages;
 pub use rootfs::debian_root;
 pub use target::{Machine, Target};
 

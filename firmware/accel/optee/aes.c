@@ -8,15 +8,16 @@
 #include <util.h>
 
 #include "aes.h"
-#include "arithmetic.h"
 
 #define SCHEDULE_LEN	((AES_MAX_ROUNDS + 1) * AES_BLOCK)
+#define STRETCH_BLOCKS	((size_t)NEON_STRETCH_BYTES / AES_BLOCK)
 
 /* The core is built without builtins, which would make each of these a call */
 #define COPY_BLOCK(to, from)	__builtin_memcpy((to), (from), AES_BLOCK)
 
-/* aes_neon_a32.S knows this layout */
+/* The assembly knows these layouts */
 static_assert(offsetof(struct aes_sliced_key, rounds) == 15 * 128);
+static_assert(offsetof(struct aes_tower_key, inner_rounds) == 15 * 16);
 
 void teasel_aes_run(aes_step *step, void *out, const void *in,
 		    const void *schedule, size_t rounds, size_t count,
@@ -44,26 +45,45 @@ void teasel_aes_run(aes_step *step, void *out, const void *in,
 	memzero_explicit(&run, sizeof(run));
 }
 
+/* Continues the @given words of a key to @total. A word's first byte is lowest */
+static void expand_key(uint32_t *words, size_t given, size_t total)
+{
+	uint32_t exceptions = thread_kernel_enable_vfp();
+	uint32_t word = words[given - 1];
+	uint32_t constant = 1;
+	size_t phase = 0;
+
+	for (size_t n = given; n < total; n++) {
+		if (!phase) {
+			word = teasel_aes_sub_word(word >> 8 | word << 24) ^
+			       constant;
+			constant = constant == 0x80 ? 0x1b : constant << 1;
+		} else if (phase == 4 && given == 8) {
+			word = teasel_aes_sub_word(word);
+		}
+		word ^= words[n - given];
+		words[n] = word;
+		phase = phase + 1 == given ? 0 : phase + 1;
+	}
+	thread_kernel_disable_vfp(exceptions);
+}
+
 /* Decryption runs the rounds backwards, so it takes the same schedule */
 TEE_Result crypto_accel_aes_expand_keys(const void *key, size_t key_len,
 					void *enc_key, void *dec_key,
 					size_t expanded_key_len,
 					unsigned int *round_count)
 {
-	uint8_t copy[32] = { };
-
-	if (!key || !enc_key || key_len > sizeof(copy) ||
-	    expanded_key_len < SCHEDULE_LEN)
+	if (!key || !enc_key || expanded_key_len < SCHEDULE_LEN ||
+	    (key_len != 16 && key_len != 24 && key_len != 32))
 		return TEE_ERROR_BAD_PARAMETERS;
 
-	memcpy(copy, key, key_len);
-	*round_count = teasel_aes_expand_key(&(struct teasel_span){ copy,
-								    key_len },
-					     enc_key);
-	memzero_explicit(copy, sizeof(copy));
+	*round_count = key_len / 4 + 6;
+	memcpy(enc_key, key, key_len);
+	expand_key(enc_key, key_len / 4, 4 * (*round_count + 1));
 	if (dec_key)
 		memcpy(dec_key, enc_key, SCHEDULE_LEN);
-	return *round_count ? TEE_SUCCESS : TEE_ERROR_BAD_PARAMETERS;
+	return TEE_SUCCESS;
 }
 
 static void ecb_encrypt_step(struct aes_run *run, uint8_t *out,
@@ -82,7 +102,7 @@ void crypto_accel_aes_ecb_enc(void *out, const void *in, const void *key,
 	if (block_count == 1) {
 		uint32_t chain[4] = { };
 
-		teasel_aes_cbc_encrypt(out, in, key, round_count, 1, chain);
+		crypto_accel_aes_cbc_enc(out, in, key, round_count, 1, chain);
 		memzero_explicit(chain, sizeof(chain));
 	} else {
 		teasel_aes_run(ecb_encrypt_step, out, in, key, round_count,
@@ -110,9 +130,20 @@ void crypto_accel_aes_cbc_enc(void *out, const void *in, const void *key,
 			      unsigned int round_count,
 			      unsigned int block_count, void *iv)
 {
-	if (block_count)
-		teasel_aes_cbc_encrypt(out, in, key, round_count, block_count,
-				       iv);
+	struct aes_tower_key tower;
+
+	for (size_t done = 0; done < block_count; done += STRETCH_BLOCKS) {
+		uint32_t exceptions = thread_kernel_enable_vfp();
+		size_t offset = done * AES_BLOCK;
+
+		if (!done)
+			teasel_aes_tower_key(&tower, key, round_count);
+		teasel_aes_chain(&tower, (uint8_t *)out + offset,
+				 (const uint8_t *)in + offset,
+				 MIN(block_count - done, STRETCH_BLOCKS), iv);
+		thread_kernel_disable_vfp(exceptions);
+	}
+	memzero_explicit(&tower, sizeof(tower));
 }
 
 static void cbc_decrypt_step(struct aes_run *run, uint8_t *out,

@@ -25,8 +25,4 @@ void teasel_aes_run(aes_step *step, void *out, const void *in,
 		    const void *schedule, size_t rounds, size_t count,
 		    void *chain);
 
-/* Needs no NEON. @count is at least 1 */
-void teasel_aes_cbc_encrypt(void *out, const void *in, const void *schedule,
-			    size_t rounds, size_t count, void *iv);
-
 #endif /* TEASEL_AES_H */

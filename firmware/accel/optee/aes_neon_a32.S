@@ -18,7 +18,6 @@
 #define SBOX_CONSTANT	0x63
 #define SLICED_KEY_LEN	128
 #define ROUNDS_OFFSET	(15 * SLICED_KEY_LEN)
-#define SPARE_LEN	(9 * 16)
 
 .macro name_plane name, quad, left, right
 	\name		.req q\quad
@@ -92,6 +91,19 @@
 	.endr
 .endm
 
+.macro shift_plane s, t, i
+	vtbl.8	\t\i\()l, {\s\i\()l}, \t\()7l
+	vtbl.8	\t\i\()r, {\s\i\()r}, \t\()7r
+.endm
+
+/* The same for the order at r12, in which no byte leaves its half */
+.macro shift_rows s, t
+	vld1.64	{\t\()7}, [r12:64]
+	.irp i, 0, 1, 2, 3, 4, 5, 6, 7
+	shift_plane \s, \t, \i
+	.endr
+.endm
+
 /* Adds the round key at r0, in place */
 .macro add_key s, t
 	transfer vld1, \t, r0
@@ -162,22 +174,6 @@
 	add_to_halves \s, 7, \t, 5
 .endm
 
-/* Into \t: undoes the S-box's linear map. Bit i is bits i+2, i+5 and i+7 */
-.macro undo_affine s, t
-	xor	\t, 1, \s, 0, \s, 3
-	xor	\t, 3, \s, 2, \s, 5
-	xor	\t, 5, \s, 4, \s, 7
-	xor	\t, 7, \s, 6, \s, 1
-	xor	\t, 6, \t, 1, \s, 5
-	xor	\t, 0, \t, 3, \s, 7
-	xor	\t, 2, \t, 5, \s, 1
-	xor	\t, 4, \t, 7, \s, 3
-	xor	\t, 1, \t, 1, \s, 6
-	xor	\t, 3, \t, 3, \s, 0
-	xor	\t, 5, \t, 5, \s, 2
-	xor	\t, 7, \t, 7, \s, 4
-.endm
-
 /* Blocks are stored by column, planes by row. This order converts both ways */
 .macro transposed_order
 	.balign	8
@@ -186,22 +182,13 @@
 
 /*
  * Loads the batch into \s. Leaves the number of rounds in r3, the transposed
- * order at r2, and the order that shifts the rows at lr.
+ * order at r2, and the order that shifts the rows at r12.
  */
 .macro enter s, row_order:vararg
-	push	{r4-r12, lr}
-UNWIND(	.save	{r4-r12, lr})
-	sub	sp, sp, #SPARE_LEN
-UNWIND(	.pad	#SPARE_LEN)
-	.set	offset, 0
-	.irp r, r4, r5, r6, r7, r8, r9, r10, r11, r12
-	add	\r, sp, #offset
-	.set	offset, offset + 16
-	.endr
 	transfer vld1, \s, r2
 	ldr	r3, [r0, #ROUNDS_OFFSET]
-	adr	lr, 1f
-	sub	r2, lr, #16
+	adr	r12, 1f
+	sub	r2, r12, #16
 	b	2f
 	transposed_order
 1:	.byte	\row_order
@@ -212,18 +199,17 @@ UNWIND(	.pad	#SPARE_LEN)
 	transpose_bits \s, \t
 	permute	\s, \t, r2
 	transfer vst1, \t, r1
-	add	sp, sp, #SPARE_LEN
-	pop	{r4-r12, pc}
+	bx	lr
 .endm
 
 FUNC teasel_aes_encrypt_batch , :
-	enter	lo, 0, 1, 2, 3, 5, 6, 7, 4, 10, 11, 8, 9, 15, 12, 13, 14
+	enter	lo, 0, 1, 2, 3, 5, 6, 7, 4, 2, 3, 0, 1, 7, 4, 5, 6
 	transpose_bits lo, hi
 	permute	lo, hi, r2
 	b	4f
 3:	mix_columns lo, hi
 4:	add_key	hi, lo
-	permute	hi, lo, lr
+	shift_rows hi, lo
 	substitute
 	subs	r3, r3, #1
 	bne	3b
@@ -231,9 +217,8 @@ FUNC teasel_aes_encrypt_batch , :
 	leave	lo, hi
 END_FUNC teasel_aes_encrypt_batch
 
-/* Inversion in the field undoes itself, so one S-box circuit serves both ways */
 FUNC teasel_aes_decrypt_batch , :
-	enter	hi, 0, 1, 2, 3, 7, 4, 5, 6, 10, 11, 8, 9, 13, 14, 15, 12
+	enter	hi, 0, 1, 2, 3, 7, 4, 5, 6, 2, 3, 0, 1, 5, 6, 7, 4
 	transpose_bits hi, lo
 	permute	hi, lo, r2
 	add	r0, r0, r3, lsl #7
@@ -241,10 +226,8 @@ FUNC teasel_aes_decrypt_batch , :
 	b	4f
 3:	premix	hi, lo
 	mix_columns hi, lo
-4:	permute	lo, hi, lr
-	undo_affine hi, lo
-	substitute
-	undo_affine lo, hi
+4:	shift_rows lo, hi
+	unsubstitute r1
 	sub	r0, r0, #2 * SLICED_KEY_LEN
 	add_key	hi, lo
 	subs	r3, r3, #1

@@ -1,144 +1,241 @@
 /*
- * The AES S-box without its constant, on the planes in q0 (lowest bit) to q7.
+ * The AES S-box and its inverse, without the constant, on eight planes.
  *
- * This is the circuit of Boyar and Peralta, "A new combinational logic
- * minimization technique with applications to cryptology", and the comments
- * give their names for the wires: x0 and s0 are the highest bits in and out.
- * The gates are ordered so that only nine values leave the registers, and few
- * gates wait for the one before. r4 to r12 each point to room for one value.
+ * Both descend from the circuit of Boyar and Peralta, "A new combinational
+ * logic minimization technique with applications to cryptology". Simulated
+ * annealing replaced gates by equivalent ones, NEON's bit selects among them,
+ * and ordered them so that the values fit in sixteen registers and few gates
+ * wait for the one before. The wires have no meaning one by one.
  */
+
+/* In place on q0 (lowest bit) to q7 */
 .macro substitute
-	veor	q15, q7, q2	@ y8
-	veor	q14, q7, q1	@ y13
-	veor	q13, q4, q2	@ y14
-	veor	q12, q6, q5	@ t0
-	veor	q11, q7, q4	@ y9
-	veor	q10, q14, q13	@ y12
-	veor	q9, q12, q0	@ y1
-	veor	q8, q3, q10	@ t1
-	veor	q5, q9, q1	@ y5
-	veor	q3, q8, q2	@ y15
-	veor	q2, q5, q15	@ y3
-	veor	q8, q8, q6	@ y20
-	vand	q6, q10, q3	@ t2
-	veor	q1, q3, q0	@ y6
-	veor	q4, q9, q4	@ y4
-	vst1.64	{q10}, [r4:64]	@ put y12 aside
-	vand	q10, q2, q1	@ t3
-	vst1.64	{q1}, [r5:64]	@ put y6 aside
-	vand	q1, q4, q0	@ t5
-	veor	q10, q10, q6	@ t4
-	vst1.64	{q4}, [r6:64]	@ put y4 aside
-	veor	q4, q8, q11	@ y11
-	vst1.64	{q2}, [r7:64]	@ put y3 aside
-	veor	q2, q3, q12	@ y10
-	vst1.64	{q3}, [r8:64]	@ put y15 aside
-	vand	q3, q5, q9	@ t8
-	vst1.64	{q5}, [r9:64]	@ put y5 aside
-	vand	q5, q11, q4	@ t12
-	veor	q6, q1, q6	@ t6
-	veor	q1, q2, q4	@ y17
-	veor	q12, q12, q4	@ y16
-	vst1.64	{q11}, [r10:64]	@ put y9 aside
-	vand	q11, q13, q1	@ t13
-	vst1.64	{q13}, [r11:64]	@ put y14 aside
-	vand	q13, q14, q12	@ t7
-	vst1.64	{q1}, [r12:64]	@ put y17 aside
-	vand	q1, q15, q2	@ t15
-	veor	q11, q11, q5	@ t14
-	veor	q5, q1, q5	@ t16
-	veor	q3, q3, q13	@ t9
-	veor	q1, q9, q7	@ y2
-	veor	q10, q10, q11	@ t17
-	veor	q11, q3, q11	@ t19
-	veor	q3, q14, q12	@ y21
-	veor	q10, q10, q8	@ t21
-	veor	q8, q0, q4	@ y7
-	veor	q3, q11, q3	@ t23
-	veor	q11, q6, q5	@ t18
-	vand	q6, q1, q8	@ t10
-	veor	q7, q7, q12	@ y18
-	veor	q13, q6, q13	@ t11
-	veor	q6, q2, q15	@ y19
-	veor	q13, q13, q5	@ t20
-	veor	q11, q11, q6	@ t22
-	veor	q13, q13, q7	@ t24
-	vand	q7, q10, q3	@ t26
-	veor	q6, q3, q13	@ t30
-	veor	q10, q10, q11	@ t25
-	veor	q5, q11, q7	@ t31
-	veor	q7, q13, q7	@ t27
-	vand	q5, q5, q6	@ t32
-	vand	q6, q10, q7	@ t28
-	veor	q5, q5, q13	@ t33
-	veor	q11, q6, q11	@ t29
-	veor	q6, q7, q5	@ t35
-	veor	q3, q3, q5	@ t34
-	vand	q13, q13, q6	@ t36
-	veor	q6, q11, q5	@ t42
-	veor	q7, q7, q13	@ t38
-	vand	q8, q11, q8	@ z5
-	vand	q7, q11, q7	@ t39
-	vand	q4, q6, q4	@ z6
-	veor	q10, q10, q7	@ t40
-	veor	q13, q13, q3	@ t37
-	vand	q7, q11, q1	@ z14
-	veor	q1, q10, q13	@ t41
-	veor	q11, q11, q10	@ t43
-	vand	q9, q10, q9	@ z4
-	vld1.64	{q3}, [r10:64]	@ y9
-	vand	q3, q6, q3	@ z15
-	vand	q2, q1, q2	@ z8
-	vand	q14, q11, q14	@ z12
-	veor	q6, q6, q1	@ t45
-	vand	q15, q1, q15	@ z17
-	vld1.64	{q1}, [r9:64]	@ y5
-	vand	q10, q10, q1	@ z13
-	vand	q12, q11, q12	@ z3
-	veor	q11, q5, q13	@ t44
-	vld1.64	{q1}, [r12:64]	@ y17
-	vand	q1, q6, q1	@ z7
-	vand	q0, q5, q0	@ z2
-	veor	q4, q4, q1	@ t54
-	veor	q1, q1, q2	@ t52
-	vld1.64	{q2}, [r11:64]	@ y14
-	vand	q6, q6, q2	@ z16
-	veor	q2, q8, q10	@ t48
-	vld1.64	{q10}, [r8:64]	@ y15
-	vand	q10, q11, q10	@ z0
-	veor	q15, q6, q15	@ t55
-	veor	q6, q3, q6	@ t46
-	veor	q3, q10, q12	@ t53
-	veor	q12, q12, q4	@ t59
-	veor	q4, q0, q14	@ t50
-	vld1.64	{q10}, [r7:64]	@ y3
-	vand	q10, q13, q10	@ z10
-	veor	q8, q0, q8	@ t51
-	vld1.64	{q0}, [r4:64]	@ y12
-	vand	q0, q11, q0	@ z9
-	veor	q11, q4, q3	@ t57
-	vld1.64	{q4}, [r6:64]	@ y4
-	vand	q5, q5, q4	@ z11
-	vld1.64	{q4}, [r5:64]	@ y6
-	vand	q13, q13, q4	@ z1
-	veor	q4, q9, q6	@ t58
-	veor	q0, q0, q10	@ t49
-	veor	q6, q6, q11	@ t60
-	veor	q1, q1, q4	@ t62
-	veor	q4, q0, q4	@ t63
-	veor	q11, q7, q11	@ t61
-	veor	q0, q2, q6	@ s7
-	veor	q6, q13, q4	@ t66
-	veor	q7, q12, q4	@ s0
-	veor	q4, q3, q6	@ s3
-	veor	q3, q8, q6	@ s4
-	veor	q13, q9, q12	@ t64
-	veor	q12, q11, q1	@ t65
-	veor	q11, q10, q5	@ t47
-	veor	q6, q13, q4	@ s1
-	veor	q13, q13, q12	@ t67
-	veor	q14, q14, q2	@ t56
-	veor	q2, q11, q12	@ s5
-	veor	q5, q15, q13	@ s2
-	veor	q1, q14, q1	@ s6
+	veor	q12, q2, q7
+	veor	q9, q6, q7
+	veor	q8, q5, q7
+	veor	q5, q1, q12
+	veor	q15, q4, q3
+	veor	q13, q8, q9
+	veor	q3, q3, q5
+	veor	q10, q0, q13
+	veor	q11, q3, q9
+	veor	q6, q2, q5
+	veor	q14, q11, q13
+	veor	q9, q6, q15
+	veor	q2, q4, q10
+	vbif	q4, q7, q11
+	vbit	q3, q6, q9
+	veor	q5, q10, q5
+	vbif	q13, q9, q12
+	vbsl	q8, q14, q9
+	veor	q13, q13, q4
+	vorr	q1, q10, q1
+	veor	q9, q0, q9
+	veor	q15, q15, q3
+	vorr	q0, q2, q0
+	veor	q8, q8, q4
+	vorr	q4, q9, q5
+	veor	q1, q1, q8
+	veor	q4, q4, q8
+	veor	q8, q0, q3
+	veor	q0, q10, q14
+	veor	q3, q15, q4
+	vand	q4, q14, q6
+	vbif	q7, q10, q0
+	veor	q15, q13, q8
+	veor	q8, q13, q11
+	veor	q1, q1, q4
+	veor	q7, q7, q8
+	veor	q13, q9, q4
+	vand	q4, q1, q3
+	veor	q7, q13, q7
+	veor	q8, q4, q15
+	veor	q13, q4, q7
+	vbsl	q8, q1, q7
+	veor	q4, q4, q15
+	vbsl	q7, q13, q8
+	vbsl	q13, q3, q15
+	veor	q1, q1, q7
+	vbif	q4, q13, q15
+	veor	q7, q8, q1
+	veor	q4, q4, q3
+	veor	q15, q0, q11
+	vbsl	q14, q4, q13
+	vand	q8, q15, q8
+	veor	q3, q13, q14
+	vbif	q15, q9, q7
+	vbif	q14, q3, q0
+	veor	q0, q9, q10
+	vand	q10, q4, q10
+	veor	q9, q15, q9
+	veor	q3, q3, q10
+	vbif	q15, q9, q1
+	veor	q10, q1, q4
+	veor	q15, q15, q3
+	vand	q1, q1, q5
+	veor	q8, q8, q9
+	vand	q9, q10, q0
+	veor	q14, q14, q8
+	veor	q9, q8, q9
+	veor	q8, q13, q4
+	vbsl	q4, q12, q5
+	veor	q7, q8, q7
+	veor	q4, q4, q5
+	vbif	q0, q11, q7
+	veor	q5, q2, q5
+	veor	q0, q3, q0
+	vand	q3, q8, q6
+	veor	q11, q0, q11
+	vbif	q8, q7, q5
+	veor	q5, q6, q5
+	veor	q9, q11, q9
+	vand	q6, q10, q12
+	veor	q10, q7, q10
+	veor	q12, q5, q12
+	veor	q8, q8, q7
+	vand	q5, q5, q7
+	vand	q7, q12, q10
+	vbif	q12, q2, q13
+	veor	q5, q7, q5
+	vbif	q13, q10, q2
+	vbit	q11, q0, q10
+	veor	q1, q5, q1
+	veor	q0, q3, q12
+	veor	q5, q5, q4
+	veor	q8, q8, q1
+	veor	q12, q11, q6
+	veor	q6, q2, q9
+	veor	q4, q15, q8
+	veor	q0, q6, q0
+	veor	q15, q1, q13
+	veor	q2, q0, q7
+	veor	q6, q4, q11
+	veor	q7, q0, q15
+	veor	q1, q14, q5
+	veor	q5, q12, q2
+	veor	q0, q3, q1
+	veor	q2, q10, q7
+	veor	q1, q0, q9
+	veor	q3, q4, q14
+	veor	q7, q8, q11
+.endm
+
+/* In place on q8 (lowest bit) to q15. \spare points to room for one plane */
+.macro unsubstitute spare
+	veor	q15, q15, q14
+	veor	q7, q12, q8
+	veor	q2, q12, q15
+	veor	q1, q7, q11
+	veor	q3, q14, q7
+	veor	q5, q9, q1
+	veor	q6, q3, q8
+	veor	q4, q9, q15
+	veor	q3, q9, q3
+	veor	q12, q4, q8
+	veor	q13, q13, q3
+	veor	q4, q4, q10
+	vbif	q9, q13, q5
+	veor	q8, q11, q8
+	veor	q0, q1, q9
+	veor	q10, q8, q4
+	vbif	q9, q0, q6
+	vst1.64	{q1}, [\spare:64]
+	vbit	q6, q5, q13
+	veor	q1, q0, q15
+	vbit	q11, q2, q4
+	veor	q7, q7, q4
+	veor	q11, q9, q11
+	veor	q1, q6, q1
+	veor	q0, q10, q9
+	vand	q6, q2, q14
+	veor	q9, q0, q6
+	veor	q6, q7, q13
+	vbic	q0, q7, q10
+	vbsl	q12, q6, q2
+	veor	q0, q2, q0
+	vorr	q7, q8, q15
+	veor	q7, q0, q7
+	veor	q8, q11, q0
+	vand	q11, q6, q3
+	veor	q1, q1, q7
+	veor	q0, q12, q9
+	veor	q7, q12, q7
+	vbic	q9, q8, q0
+	veor	q11, q11, q7
+	veor	q12, q1, q9
+	veor	q9, q11, q9
+	vbsl	q9, q8, q1
+	vbsl	q1, q12, q9
+	veor	q1, q8, q1
+	veor	q8, q8, q0
+	veor	q11, q11, q12
+	veor	q9, q9, q1
+	vbif	q8, q11, q12
+	veor	q12, q1, q9
+	veor	q7, q8, q12
+	vbsl	q9, q6, q2
+	vand	q11, q7, q11
+	veor	q2, q2, q9
+	veor	q0, q11, q0
+	vand	q14, q1, q14
+	vbif	q9, q2, q1
+	vand	q8, q12, q6
+	veor	q14, q8, q14
+	veor	q11, q10, q6
+	veor	q8, q8, q2
+	vand	q2, q7, q10
+	vbif	q10, q4, q0
+	veor	q4, q4, q2
+	veor	q6, q7, q0
+	veor	q7, q10, q4
+	vbif	q4, q2, q6
+	veor	q2, q5, q15
+	veor	q6, q6, q0
+	veor	q14, q14, q7
+	vand	q15, q0, q15
+	veor	q10, q6, q0
+	veor	q11, q11, q13
+	veor	q1, q10, q1
+	veor	q0, q11, q2
+	veor	q1, q12, q1
+	vmov	q2, q10
+	vbsl	q2, q0, q5
+	vbif	q10, q1, q0
+	veor	q2, q2, q15
+	vand	q0, q6, q11
+	veor	q15, q0, q15
+	veor	q0, q6, q12
+	vand	q12, q12, q3
+	veor	q6, q10, q1
+	veor	q11, q11, q3
+	veor	q14, q12, q14
+	veor	q6, q12, q6
+	vld1.64	{q10}, [\spare:64]
+	vand	q3, q1, q5
+	veor	q12, q0, q1
+	vbsl	q1, q10, q13
+	vand	q10, q12, q10
+	vbsl	q12, q11, q5
+	veor	q13, q13, q10
+	vand	q11, q11, q0
+	veor	q2, q2, q12
+	veor	q1, q13, q1
+	vbit	q10, q13, q0
+	veor	q0, q2, q3
+	veor	q5, q5, q1
+	veor	q2, q0, q7
+	veor	q7, q5, q12
+	veor	q11, q7, q11
+	veor	q5, q10, q2
+	veor	q13, q14, q4
+	veor	q4, q7, q4
+	veor	q10, q5, q9
+	veor	q7, q14, q11
+	veor	q12, q8, q2
+	veor	q11, q13, q10
+	veor	q8, q15, q6
+	veor	q14, q6, q7
+	veor	q9, q4, q3
+	veor	q13, q0, q7
+	veor	q15, q5, q1
 .endm

@@ -57,9 +57,6 @@ struct teasel_ecc_call {
 	uint8_t result[2 * TEASEL_ECC_MAX_WIDTH];
 };
 
-/* @schedule is 60 words. Returns the number of rounds, or 0 for a bad length */
-size_t teasel_aes_expand_key(const struct teasel_span *key, uint32_t *schedule);
-
 void teasel_sha1_block(uint32_t state[5], const uint32_t block[16]);
 
 enum teasel_status teasel_rsa_public(struct teasel_rsa_call *call);

@@ -25,9 +25,24 @@ struct aes_sliced_key {
 	size_t rounds;
 };
 
+/* The round keys as aes_serial_a32.S adds them */
+struct aes_tower_key {
+	uint8_t keys[AES_MAX_ROUNDS + 1][AES_BLOCK];
+	size_t inner_rounds;
+};
+
 struct aes_batch {
 	uint32_t blocks[AES_BATCH][4] __aligned(8);
 };
+
+/* The S-box of each byte */
+uint32_t teasel_aes_sub_word(uint32_t word);
+
+void teasel_aes_tower_key(struct aes_tower_key *key, const void *schedule,
+			  size_t rounds);
+/* CBC encryption at any alignment. @count is at least 1 */
+void teasel_aes_chain(const struct aes_tower_key *key, void *out,
+		      const void *in, size_t count, void *iv);
 
 void teasel_aes_slice_key(struct aes_sliced_key *key, const void *schedule,
 			  size_t rounds);

@@ -2,7 +2,7 @@ srcs-y += arithmetic.c properties.c
 srcs-$(CFG_CRYPTO_RSA) += rsa.c
 srcs-$(CFG_CRYPTO_ECC) += ecc.c
 srcs-$(_CFG_CORE_LTC_EC25519) += curve25519.c
-srcs-y += aes.c aes_cbc_a32.S aes_neon_a32.S
+srcs-y += aes.c aes_neon_a32.S aes_serial_a32.S
 srcs-y += sha.c sha256_a32.S sha512_a32.S
 ifeq ($(CFG_CRYPTO_GCM),y)
 srcs-y += gcm.c ../../../arch/arm/crypto/ghash-ce-core_a32.S
@@ -15,6 +15,7 @@ teasel-replaced := crypto_acipher_gen_rsa_key \
 	crypto_acipher_ed25519_sign crypto_acipher_ed25519_verify tweetnacl_crypto_sign_keypair \
 	tweetnacl_crypto_scalarmult tweetnacl_crypto_scalarmult_base \
 	internal_aes_gcm_set_key internal_aes_gcm_ghash_update internal_aes_gcm_update_payload_blocks
+
 ldflags-external += $(addprefix --wrap=,$(teasel-replaced))
 
 cflags-y += -Wall -Wextra -Werror -munaligned-access

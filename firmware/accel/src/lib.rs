@@ -2,11 +2,10 @@
 //!
 //! Nothing here allocates or locks. Secrets live on the caller's stack, which it must wipe
 //! after each call. Branches and addresses depend only on lengths, public values and rejected
-//! random candidates; [`aes`] is the exception and says why.
+//! random candidates.
 #![no_std]
 #![deny(unsafe_code)]
 
-pub mod aes;
 mod comb;
 pub mod curve25519;
 mod field;

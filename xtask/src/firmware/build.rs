@@ -164,7 +164,8 @@ pub fn make(
             .args(IMAGES.map(|image| format!("out/core/{image}")))
             .args(goal),
     )?;
-    for image in IMAGES {
+    // Tests and profiles need the symbols.
+    for image in IMAGES.into_iter().chain(["tee.elf"]) {
         files::install(&tree.join("out/core").join(image), &out.join(image))?;
     }
     if goal.is_some() {

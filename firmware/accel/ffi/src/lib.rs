@@ -4,7 +4,6 @@
 //! states, no two overlap, and none points into memory that the normal world can change.
 #![no_std]
 
-mod aes;
 mod curve25519;
 mod nist;
 mod rsa;

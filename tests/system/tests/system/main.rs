@@ -3,6 +3,7 @@
 //! The ignored tests build another firmware or boot often. `cargo xtask soak` runs them.
 
 mod accidents;
+mod addresses;
 mod backup;
 mod configuration;
 mod confinement;
