@@ -16,6 +16,12 @@ teasel-replaced := crypto_acipher_gen_rsa_key \
 	tweetnacl_crypto_scalarmult tweetnacl_crypto_scalarmult_base \
 	internal_aes_gcm_set_key internal_aes_gcm_ghash_update internal_aes_gcm_update_payload_blocks
 
+# These two reach into the core's threads and memory, as they are in the version that was tested.
+ifeq ($(CFG_OPTEE_REVISION_MAJOR).$(CFG_OPTEE_REVISION_MINOR)-$(CFG_WITH_USER_TA),4.10-y)
+srcs-$(CFG_REE_FS_TA) += ta_cache.c
+srcs-y += call_path.c
+teasel-replaced += thread_get_id thread_get_tsd vm_check_access_rights
+endif
 ldflags-external += $(addprefix --wrap=,$(teasel-replaced))
 
 cflags-y += -Wall -Wextra -Werror -munaligned-access

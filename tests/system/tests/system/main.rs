@@ -12,6 +12,7 @@ mod examples;
 mod firmware;
 mod fixture;
 mod fleet;
+mod loading;
 mod mounts;
 mod power_cuts;
 mod production;

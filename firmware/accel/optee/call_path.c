@@ -1,0 +1,64 @@
+/* Shorter ways through what the core does many times in each call of a TA. */
+
+#include <arm.h>
+#include <kernel/misc.h>
+#include <kernel/thread.h>
+#include <kernel/thread_private.h>
+#include <kernel/user_mode_ctx_struct.h>
+#include <mm/vm.h>
+#include <sys/queue.h>
+
+#include "replace.h"
+
+static inline short int current_thread(void)
+{
+	uint32_t cpsr = read_cpsr();
+	short int id = 0;
+
+	/* After one of Linux's interrupts, the thread may go on on another core */
+	write_cpsr(cpsr | THREAD_EXCP_FOREIGN_INTR << CPSR_F_SHIFT);
+	barrier();
+	id = thread_core_local[__get_core_pos()].curr_thread;
+	barrier();
+	write_cpsr(cpsr);
+	return id;
+}
+
+REPLACES(thread_get_id);
+short int __wrap_thread_get_id(void)
+{
+	return current_thread();
+}
+
+REPLACES(thread_get_tsd);
+struct thread_specific_data *__wrap_thread_get_tsd(void)
+{
+	return &threads[current_thread()].tsd;
+}
+
+/*
+ * The core searches the regions anew for each page of a buffer. This allows
+ * what lies in one region that has the rights, and leaves all else to the core.
+ */
+REPLACES(vm_check_access_rights);
+TEE_Result __wrap_vm_check_access_rights(const struct user_mode_ctx *uctx,
+					 uint32_t flags, uaddr_t start,
+					 size_t len)
+{
+	const uint32_t rights = TEE_MEMORY_ACCESS_READ | TEE_MEMORY_ACCESS_WRITE;
+	uint32_t needed = (flags & TEE_MEMORY_ACCESS_READ ? TEE_MATTR_UR : 0) |
+			  (flags & TEE_MEMORY_ACCESS_WRITE ? TEE_MATTR_UW : 0);
+	const struct vm_region *region = NULL;
+
+	if ((flags & ~rights) == TEE_MEMORY_ACCESS_ANY_OWNER) {
+		TAILQ_FOREACH(region, &uctx->vm_info.regions, link) {
+			size_t offset = start - region->va;
+
+			if (offset < region->size &&
+			    len <= region->size - offset &&
+			    (region->attr & needed) == needed)
+				return TEE_SUCCESS;
+		}
+	}
+	return __real_vm_check_access_rights(uctx, flags, start, len);
+}
