@@ -1,15 +1,17 @@
 //! Stored keys: their records, their tokens, and the rules for adding one.
 
 use serde::{Deserialize, Serialize};
-use teasel_descriptor::command::{NewKey, OpenedKey};
+use teasel_descriptor::command::{NewKey, OpenKey, OpenedKey};
 use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
 use teasel_descriptor::{
     Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, UseBits,
     Uses, wire,
 };
 
+use super::openings::{Opening, Openings};
 use super::validate;
 use crate::Result;
+use crate::call::Call;
 use crate::memory::{Bytes, encoded, same, zeroed};
 use crate::platform::Platform;
 use crate::primitives::random;
@@ -26,6 +28,7 @@ const GROUP_PROOF_LEN: usize = 16;
 
 pub struct Keyring {
     pub store: Store<Summary>,
+    pub openings: Openings,
 }
 
 /// What the index keeps of a key. Stored: see docs/internals/formats.md.
@@ -72,7 +75,8 @@ impl Keyring {
     ) -> Result<StoredKey<'_>> {
         let is_it = |entry: &Entry<Summary>| entry.summary.id == token.id;
         let key = StoredKey::parse(self.store.fetch(platform, Fault::KeyGone, is_it)?)?;
-        if !(same(&key.body.proof, &token.proof) | same(&key.group_proof(), &token.proof)) {
+        let proof = key.body.proof;
+        if !(same(&proof, &token.proof) | same(&group_proof(proof), &token.proof)) {
             return Err(Fault::Denied);
         }
         // A use that no key of this type can have is the caller's slip, not a matter of policy.
@@ -84,6 +88,35 @@ impl Keyring {
         } else {
             Err(Fault::UseDenied)
         }
+    }
+
+    /// Checks that `caller` may use a key, and replies with its token.
+    pub fn open(
+        &mut self,
+        platform: &impl Platform,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let request = call.plain_request()?;
+        caller.require_login()?;
+        let is_it = |entry: &Entry<Summary>| match request {
+            OpenKey::ByName(name) => entry.is_named(name),
+            OpenKey::ById(prefix) => entry.summary.id.first_chunk() == Some(&prefix),
+        };
+        let indexed = match request {
+            OpenKey::ByName(name) => self.store.find_indexed(name),
+            OpenKey::ById(_) => self.store.indexed().iter().find(|entry| is_it(entry)),
+        };
+        if let Some(entry) = indexed
+            && let Some(opening) = self.openings.get(&entry.summary.id)
+        {
+            return call.reply::<OpenKey>(&opened(info(entry)?, opening, caller)?);
+        }
+        let key = StoredKey::parse(self.store.fetch(platform, Fault::NotFound, is_it)?)?;
+        let opening = key.body.opening();
+        // Without it, the next opening is only slower.
+        let _ = self.openings.keep(key.info.id, &opening);
+        call.reply::<OpenKey>(&opened(key.info, opening, caller)?)
     }
 
     /// The key that `is_it` picks. The caller checks access.
@@ -176,14 +209,15 @@ impl Keyring {
             uses: new.uses,
         };
         let proof = random(platform);
-        let body = encoded(&Body {
+        let body = Body {
             proof,
             key,
             destinations,
             sender,
-        })?;
+        };
         self.store
-            .put(platform, new.name, new.ownership, summary, &body)?;
+            .put(platform, new.name, new.ownership, summary, &encoded(&body)?)?;
+        let _ = self.openings.keep(summary.id, &body.opening());
         Ok(OpenedKey {
             info: summary.describe(new.name, new.ownership),
             public: key.public_half(),
@@ -215,6 +249,7 @@ impl Default for Keyring {
     fn default() -> Self {
         Keyring {
             store: Store::new(CACHE_LEN),
+            openings: Openings::default(),
         }
     }
 }
@@ -249,21 +284,6 @@ impl Secrets for Keyring {
 }
 
 impl<'a> StoredKey<'a> {
-    /// What a caller that passed the access check is told.
-    pub fn opened(&self, caller: Caller) -> OpenedKey<'a> {
-        OpenedKey {
-            info: self.info,
-            public: self.body.key.public_half(),
-            token: Token {
-                id: self.info.id,
-                proof: match caller {
-                    Caller::Group(_) => self.group_proof(),
-                    Caller::User(_) | Caller::Public => self.body.proof,
-                },
-            },
-        }
-    }
-
     pub fn aes(&self) -> Result<&'a [u8]> {
         let PrivateKey::Aes(bytes) = self.body.key else {
             return Err(Fault::WrongKeyType);
@@ -286,12 +306,6 @@ impl<'a> StoredKey<'a> {
         })
     }
 
-    fn group_proof(&self) -> [u8; 32] {
-        let mut proof = self.body.proof;
-        proof[GROUP_PROOF_LEN..].fill(0);
-        proof
-    }
-
     fn secret(&self, token: &Token, bytes: &'a [u8]) -> Secret<'a> {
         let Ownership { owner, group } = self.info.ownership;
         let group = group.filter(|_| !same(&self.body.proof, &token.proof));
@@ -301,6 +315,15 @@ impl<'a> StoredKey<'a> {
                 id: self.info.id,
                 account: group.map_or(Caller::User(owner), Caller::Group),
             }),
+        }
+    }
+}
+
+impl<'a> Body<'a> {
+    fn opening(&self) -> Opening<'a> {
+        Opening {
+            proof: self.proof,
+            public: self.key.public_half(),
         }
     }
 }
@@ -320,4 +343,24 @@ impl Summary {
 
 pub fn info(entry: &Entry<Summary>) -> Result<KeyInfo<'_>> {
     Ok(entry.summary.describe(entry.name()?, entry.ownership))
+}
+
+/// What `caller` is told of a key, if it passes the access check.
+fn opened<'a>(info: KeyInfo<'a>, opening: Opening<'a>, caller: Caller) -> Result<OpenedKey<'a>> {
+    caller.require_access(info.ownership)?;
+    let proof = if matches!(caller, Caller::Group(_)) {
+        group_proof(opening.proof)
+    } else {
+        opening.proof
+    };
+    Ok(OpenedKey {
+        info,
+        public: opening.public,
+        token: Token { id: info.id, proof },
+    })
+}
+
+fn group_proof(mut proof: [u8; 32]) -> [u8; 32] {
+    proof[GROUP_PROOF_LEN..].fill(0);
+    proof
 }

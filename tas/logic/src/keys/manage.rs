@@ -1,6 +1,6 @@
 //! The commands that check who is calling.
 
-use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys, OpenKey};
+use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys};
 use teasel_descriptor::{KeyType, Origin, PrivateKey, wire};
 
 use super::fleet::Ledger;
@@ -38,17 +38,6 @@ impl<P: Platform> Keys<P> {
         call.reply::<ImportKey>(&self.keyring.import(platform, caller, new, key)?)
     }
 
-    pub(super) fn open_key(&mut self, platform: &P, caller: Caller, call: &mut Call) -> Result<()> {
-        let request = call.plain_request()?;
-        caller.require_login()?;
-        let key = self.keyring.fetch(platform, |entry| match request {
-            OpenKey::ByName(name) => entry.is_named(name),
-            OpenKey::ById(prefix) => entry.summary.id.starts_with(&prefix),
-        })?;
-        caller.require_access(key.info.ownership)?;
-        call.reply::<OpenKey>(&key.opened(caller))
-    }
-
     pub(super) fn list_keys(
         &mut self,
         platform: &P,
@@ -68,7 +57,9 @@ impl<P: Platform> Keys<P> {
         caller.uid()?;
         if let Some(entry) = self.keyring.store.find(platform, name)? {
             caller.require_owner(entry.ownership.owner)?;
-            self.symmetric.streams.close_for_key(entry.summary.id);
+            let id = entry.summary.id;
+            self.symmetric.streams.close_for_key(id);
+            self.keyring.openings.remove(&id);
             Ledger::prepare_to_delete(platform, &mut self.keyring, name)?;
         }
         self.keyring.store.remove(platform, name, |entry| {

@@ -13,6 +13,7 @@ mod loaded;
 mod manage;
 mod messages;
 mod numbers;
+mod openings;
 mod operations;
 mod rsa;
 mod validate;
@@ -22,6 +23,7 @@ use teasel_descriptor::command::CommandId;
 pub use self::blobs::is_blob;
 use self::keyring::Keyring;
 use self::loaded::Loaded;
+use self::openings::Openings;
 use crate::call::Call;
 use crate::instance::Service;
 use crate::platform::Platform;
@@ -45,13 +47,19 @@ impl<P: Platform> Service<P> for Keys<P> {
 
     fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         self.keyring.store.cache_only = call.cache_only;
-        match self.dispatch(platform, session, call) {
+        let outcome = match self.dispatch(platform, session, call) {
             Err(fault) if self.keyring.store.prepare_retry(fault) => {
+                self.keyring.openings = Openings::default();
                 self.unload_keys();
                 self.dispatch(platform, session, call)
             }
             outcome => outcome,
+        };
+        if self.keyring.store.take_reloaded() {
+            // So that opening a key brings it back into the cache.
+            self.keyring.openings = Openings::default();
         }
+        outcome
     }
 
     fn close_session(&mut self, session: SessionId) {
@@ -88,7 +96,7 @@ impl<P: Platform> Keys<P> {
 
             CommandId::CreateKey => self.create_key(platform, caller, call),
             CommandId::ImportKey => self.import_key(platform, caller, call),
-            CommandId::OpenKey => self.open_key(platform, caller, call),
+            CommandId::OpenKey => self.keyring.open(platform, caller, call),
             CommandId::ListKeys => self.list_keys(platform, caller, call),
             CommandId::DeleteKey => self.delete_key(platform, caller, call),
             CommandId::CheckStore => self.check_store(platform, caller, call),

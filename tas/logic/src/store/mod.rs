@@ -38,6 +38,8 @@ pub struct Store<S> {
     exists: bool,
     /// Whether storage was found to differ from the index: damaged, or restored from a backup.
     surprised: bool,
+    /// Whether the index has been built since [`take_reloaded`](Self::take_reloaded) last told.
+    reloaded: bool,
     /// Whether this instance has given the random generator a number of its own.
     refreshed: bool,
     /// While set, whatever needs the disk fails with `NotCached`.
@@ -52,6 +54,7 @@ impl<S: Summary> Store<S> {
             cache: Cache::new(cache_len),
             exists: false,
             surprised: false,
+            reloaded: false,
             refreshed: false,
             cache_only: false,
         }
@@ -64,6 +67,21 @@ impl<S: Summary> Store<S> {
 
     pub fn find(&mut self, disk: &impl Disk, name: Name) -> Result<Option<&Entry<S>>> {
         Ok(self.index(disk)?.find(name))
+    }
+
+    /// Like [`entries`](Self::entries), but empty while the store has not been read.
+    pub fn indexed(&self) -> &[Entry<S>] {
+        self.index.as_ref().map_or(&[], |index| &index.entries)
+    }
+
+    /// Like [`find`](Self::find), but finds nothing while the store has not been read.
+    pub fn find_indexed(&self, name: Name) -> Option<&Entry<S>> {
+        self.index.as_ref()?.find(name)
+    }
+
+    /// Whether the store has been read afresh since the last call, which empties the cache.
+    pub fn take_reloaded(&mut self) -> bool {
+        core::mem::take(&mut self.reloaded)
     }
 
     /// The record that `is_it` picks, with its body. If there is none the fault is `absent`, unless
@@ -182,6 +200,7 @@ impl<S: Summary> Store<S> {
         if self.index.is_none() {
             self.require_disk()?;
             self.index = Some(Index::load(disk, &mut self.exists)?);
+            self.reloaded = true;
             self.cache.clear();
         }
         self.index.as_mut().ok_or(Fault::Internal)

@@ -243,3 +243,27 @@ fn bad_names_uses_and_sizes_store_nothing() {
     listed.retain(|info| names.gave(&info.name));
     assert_eq!(listed, [longest.info().clone()]);
 }
+
+#[test]
+fn a_key_opens_alike_every_time_until_it_is_deleted() {
+    let tee = tee();
+    let names = Names::new(&tee);
+    let made = names.create(P256, &Rules::default());
+    let (name, prefix) = (&made.info().name, marker::id_prefix(&made.info().id));
+    // The check drops what the TA keeps of opened keys, so each way is tried cold and warm.
+    for by_name in [true, false] {
+        tee.check_store(gp_transport::Ta::Keys).unwrap();
+        for _ in 0..2 {
+            let opened = match by_name {
+                true => tee.open_key(name).unwrap(),
+                false => tee.open_key_by_id(&prefix).unwrap(),
+            };
+            assert_eq!(opened.info(), made.info());
+            assert_eq!(opened.public_key(), made.public_key());
+            opened.sign(Scheme::Ecdsa, &[1; 32]).unwrap();
+        }
+    }
+    tee.delete_key(name).unwrap();
+    assert_eq!(refusal(tee.open_key(name)), Fault::NotFound);
+    assert_eq!(refusal(tee.open_key_by_id(&prefix)), Fault::NotFound);
+}
