@@ -34,6 +34,8 @@ struct file {
 	/* Why it is open only for reading, or 0. */
 	int write_error;
 	bool is_new;
+	/* What of an object has yet to reach the disk. */
+	bool has_unsaved_data, has_unsaved_name;
 };
 
 static LIST_HEAD(, file) files;
@@ -113,6 +115,8 @@ static TEEC_Result keep(const struct file *opened, struct tee_ioctl_param *handl
 	if (file && !kept->is_new && !is_index(kept->name) && are_one_file(file->fd, kept->fd)) {
 		kept->handle = file->handle;
 		kept->opens = file->opens;
+		kept->has_unsaved_data = file->has_unsaved_data;
+		kept->has_unsaved_name = file->has_unsaved_name;
 	} else {
 		kept->handle = new_handle();
 	}
@@ -137,7 +141,8 @@ static TEEC_Result open_file(struct call *call, struct file *file)
 	if (result)
 		return result;
 	locate(file);
-	file->fd = open(file->path, O_RDWR | O_SYNC | O_CLOEXEC);
+	file->fd = is_index(file->name) ? open(file->path, O_RDWR | O_DSYNC | O_CLOEXEC) :
+					  open(file->path, O_RDWR | O_CLOEXEC);
 	if (file->fd < 0 && (errno == EROFS || errno == EACCES || errno == EPERM)) {
 		file->write_error = errno;
 		file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
@@ -161,7 +166,7 @@ static TEEC_Result create_object(struct call *call, struct file *file)
 	strcpy(call->created, file->name);
 	call->commits = 0;
 	locate(file);
-	file->fd = open(file->path, O_RDWR | O_CREAT | O_SYNC | O_CLOEXEC, 0600);
+	file->fd = open(file->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	if (file->fd < 0)
 		return report_errno(file->path);
 	/* In a store that was mounted just now, the name would be another object's. */
@@ -177,7 +182,8 @@ static TEEC_Result create_file(struct call *call, struct file *file)
 
 	file->is_new = true;
 	locate(file);
-	if (!result && sync_directory(store_path()))
+	file->has_unsaved_name = !is_index(file->name);
+	if (!result && is_index(file->name) && sync_directory(store_path()))
 		result = report_errno(store_path());
 	return result;
 }
@@ -274,6 +280,25 @@ static TEEC_Result write_all(const struct file *file, off_t offset, const char *
 	return TEEC_SUCCESS;
 }
 
+/*
+ * An object's new version counts only once the index has its hash, so it need not be on the disk
+ * before. Saving each write would cost a commit of the file system's journal for each.
+ */
+static TEEC_Result save_objects(void)
+{
+	struct file *file;
+
+	LIST_FOREACH(file, &files, link) {
+		bool failed = (file->has_unsaved_data && fdatasync(file->fd)) ||
+			      (file->has_unsaved_name && sync_directory(store_path()));
+
+		file->has_unsaved_data = file->has_unsaved_name = false;
+		if (failed)
+			return report_errno(file->path);
+	}
+	return TEEC_SUCCESS;
+}
+
 static TEEC_Result write_index(struct call *call, const struct file *index, off_t offset,
 			       const char *data, size_t size)
 {
@@ -282,8 +307,10 @@ static TEEC_Result write_index(struct call *call, const struct file *index, off_
 
 	if (!index->is_new && (call->failed || gave_up))
 		return TEEC_ERROR_ACCESS_DENIED;
-	TEEC_Result result = confirm_store();
+	TEEC_Result result = save_objects();
 
+	if (!result)
+		result = confirm_store();
 	if (result)
 		return result;
 	if (commits) {
@@ -296,7 +323,7 @@ static TEEC_Result write_index(struct call *call, const struct file *index, off_
 	return result;
 }
 
-static TEEC_Result write_file(struct request *request, struct call *call, const struct file *file,
+static TEEC_Result write_file(struct request *request, struct call *call, struct file *file,
 			      off_t offset, struct tee_ioctl_param *buffer)
 {
 	TEEC_Result result = TEEC_ERROR_COMMUNICATION;
@@ -313,6 +340,7 @@ static TEEC_Result write_file(struct request *request, struct call *call, const 
 			call->failed = false;
 			call->unproven = 0;
 		}
+		file->has_unsaved_data = !is_index(file->name);
 		result = is_index(file->name) ? write_index(call, file, offset, data, size) :
 						write_all(file, offset, data, size);
 	}

@@ -198,7 +198,7 @@ TEEC_Result store_create(int *index)
 	if (make_directories(path) || (!access(index_path, F_OK) && !count_objects() &&
 				       unlink(index_path)))
 		return report_errno(path);
-	*index = open(index_path, O_RDWR | O_CREAT | O_EXCL | O_SYNC | O_CLOEXEC, 0600);
+	*index = open(index_path, O_RDWR | O_CREAT | O_EXCL | O_DSYNC | O_CLOEXEC, 0600);
 	if (*index < 0)
 		return report_errno(index_path);
 	/* It does not count as unchanged before it has been written. */
