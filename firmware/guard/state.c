@@ -21,6 +21,7 @@
 #define STATE_ANCHORED		BIT32(2)
 #define STATE_DEVELOPMENT	BIT32(3)
 #define STATE_GUARDED		BIT32(4)
+#define STATE_WORKERS		BIT32(8)
 
 #define SNVS_HPSR		0x14
 #define HPSR_FUSES(hpsr)	((hpsr) >> 12 & 0x7)
@@ -38,6 +39,18 @@
 			 !IS_ENABLED(CFG_REE_FS_ALLOW_RESET) && \
 			 !IS_ENABLED(CFG_RPMB_RESET_FAT) && \
 			 !IS_ENABLED(CFG_RPMB_TESTKEY))
+
+/*
+ * A TA that waits for another keeps its page tables. Each of Teasel's holds
+ * up to four, and the one that they wait for may need 32 for a client's
+ * buffers. Before 4.3 the number of tables cannot be chosen.
+ */
+#if CFG_OPTEE_REVISION_MAJOR * 100 + CFG_OPTEE_REVISION_MINOR >= 403 && \
+	CFG_PGT_CACHE_ENTRIES >= 32 + 4 * CFG_NUM_THREADS
+#define ALLOWS_WORKERS	IS_ENABLED(CFG_CONCURRENT_SINGLE_INSTANCE_TA)
+#else
+#define ALLOWS_WORKERS	false
+#endif
 
 static bool is_closed;
 
@@ -64,7 +77,8 @@ static TEE_Result get_state(struct ts_session *session __unused, void *buf,
 			 (teasel_ram_is_protected() ? STATE_SECURE_RAM : 0) |
 			 (IS_ANCHORED ? STATE_ANCHORED : 0) |
 			 (IS_DEVELOPMENT ? STATE_DEVELOPMENT : 0) |
-			 (IS_GUARDED ? STATE_GUARDED : 0);
+			 (IS_GUARDED ? STATE_GUARDED : 0) |
+			 (ALLOWS_WORKERS ? STATE_WORKERS : 0);
 	size_t room = *len;
 
 	*len = sizeof(state);

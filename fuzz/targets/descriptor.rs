@@ -26,7 +26,8 @@ fn parse(bytes: &[u8]) {
         Status CopyStream CloseStream Digest Cipher Gcm Random EncryptMessage DecryptMessage
         Reencrypt Sign Verify Encrypt Decrypt Derive GenerateRsa CreateKey ImportKey OpenKey ListKeys
         DeleteKey CheckStore Enrol Attest PinSender Provision StartSeal SealSegment UnsealSegment
-        PutSecret GetSecret DeleteSecret ListSecrets
+        PutSecret GetSecret DeleteSecret ListSecrets LeaseKey AdmitKey StoreKey StartLease EndLease
+        CheckLease
     );
     check::<fleet::Envelope>(bytes);
     check::<fleet::Delivery>(bytes);

@@ -14,6 +14,7 @@
 #define ORIGIN_COMMS 2
 #define ORIGIN_TEE 3
 #define FIRST_TA 0x7ea5e101u
+#define LAST_TA 0x7ea5e106u
 
 enum command { RANDOM = 0x13, SIGN = 0x20, DECRYPT = 0x23, DERIVE = 0x24 };
 
@@ -34,6 +35,7 @@ struct operation {
 static struct session {
 	void *_Atomic address;
 	unsigned ta, panics;
+	bool is_ours;
 } sessions[1024];
 
 static atomic_uint *tally;
@@ -106,9 +108,13 @@ uint32_t TEEC_OpenSession(void *context, void *session, const uint32_t *uuid, ui
 	if (result == 0) {
 		// A forked child abandons its parent's sessions, and may reuse their addresses.
 		struct session *entry = swap(session, session) ?: swap(NULL, session);
-		if (!entry || *uuid - FIRST_TA > VAULT_CALLS - DIGEST_CALLS)
+		if (!entry)
 			abort();
+		entry->is_ours = *uuid >= FIRST_TA && *uuid <= LAST_TA;
+		// The worker and leases TAs come last, and count as the keys TA.
 		entry->ta = *uuid - FIRST_TA;
+		if (entry->ta > VAULT_CALLS - DIGEST_CALLS)
+			entry->ta = KEYS_CALLS - DIGEST_CALLS;
 		entry->panics = tally[PANICS];
 	}
 	return result;
@@ -126,6 +132,8 @@ uint32_t TEEC_InvokeCommand(void *session, uint32_t command, struct operation *o
 	struct session *entry = swap(session, session);
 	if (!entry)
 		abort();
+	if (!entry->is_ours)
+		return REAL(TEEC_InvokeCommand)(session, command, operation, origin);
 	if (entry->panics != tally[PANICS]) {
 		*origin = ORIGIN_TEE;
 		return TARGET_DEAD;

@@ -48,6 +48,10 @@ pub const RANDOM_LEN: usize = 4096;
 pub const STREAMS: usize = 64;
 /// Most instances of the digest and cipher TAs on a device. Further clients share the keys TA.
 pub const INSTANCES: usize = 16;
+/// Most instances of the worker TA that clients keep on a device. Further clients share the keys TA.
+pub const WORKERS: usize = 24;
+/// Most RSA keys that workers generate at once. Further clients wait their turn.
+pub const GENERATIONS: usize = 2;
 /// Most stored keys on a device.
 pub const KEYS: usize = 4096;
 /// Most stored keys of one owner other than root.

@@ -6,15 +6,27 @@ pub enum Ta {
     Digest,
     /// AES with raw keys, and random bytes. An instance per session.
     Cipher,
-    /// Public-key operations and everything on a stored key. One instance, kept alive.
+    /// Stored keys, and whatever work on them no worker does. One instance, kept alive.
     Keys,
     /// Sealing and secrets. One instance, kept alive.
     Vault,
+    /// Public-key operations, with raw keys and with keys that it leases from the keys TA. An
+    /// instance per session.
+    Worker,
+    /// The list of the keys that workers may go on using. One instance, kept alive.
+    Leases,
 }
 
 impl Ta {
     /// Every TA, in the order of their discriminants.
-    pub const ALL: &'static [Ta] = &[Ta::Digest, Ta::Cipher, Ta::Keys, Ta::Vault];
+    pub const ALL: &'static [Ta] = &[
+        Ta::Digest,
+        Ta::Cipher,
+        Ta::Keys,
+        Ta::Vault,
+        Ta::Worker,
+        Ta::Leases,
+    ];
 
     /// The TA's name in messages and builds.
     pub const fn name(self) -> &'static str {
@@ -23,6 +35,8 @@ impl Ta {
             Ta::Cipher => "cipher",
             Ta::Keys => "keys",
             Ta::Vault => "vault",
+            Ta::Worker => "worker",
+            Ta::Leases => "leases",
         }
     }
 
@@ -33,6 +47,8 @@ impl Ta {
             Ta::Cipher => "7ea5e102-8e17-4a94-b3f0-2d69c5a1e84f",
             Ta::Keys => "7ea5e103-d4a9-46c1-8b72-f03e9a5c1b66",
             Ta::Vault => "7ea5e104-61fd-4d38-a4c5-97b20e7f3ad1",
+            Ta::Worker => "7ea5e105-b238-4e7a-9d41-6c0f85a3e297",
+            Ta::Leases => "7ea5e106-09c4-45b6-87de-31fa62d9c058",
         }
     }
 
@@ -49,9 +65,9 @@ impl Ta {
         bits
     }
 
-    /// Whether all clients share one long-lived instance, which owns secure storage.
+    /// Whether all clients share one long-lived instance.
     pub const fn is_single_instance(self) -> bool {
-        matches!(self, Ta::Keys | Ta::Vault)
+        matches!(self, Ta::Keys | Ta::Vault | Ta::Leases)
     }
 }
 

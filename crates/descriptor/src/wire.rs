@@ -25,10 +25,14 @@
 //! Parameter 1 is as long as the request or the command's `REPLY_CAPACITY`, whichever is more. A
 //! command with bulk output works in place (2 is in/out, 3 is none) or from 2 to 3. The TA never
 //! changes a memref's size. On failure it returns [`Fault::gp_code`].
+//!
+//! The leases TA also takes a request that is only a key's identifier as two input values, in
+//! parameters 1 and 2: see [`id_to_values`]. A worker sends one for every signature, and mapping
+//! memory for it would cost several times the call.
 
 use serde::{Deserialize, Serialize};
 
-use crate::Fault;
+use crate::{Fault, KeyId};
 
 /// The protocol version. Both sides must have the same one.
 pub const VERSION: u32 = 2;
@@ -61,6 +65,19 @@ pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Fault> {
     }
 }
 
+/// A key's identifier as two GlobalPlatform values.
+pub fn id_to_values(id: KeyId) -> [[u32; 2]; 2] {
+    let word = |at: u32| (u128::from_le_bytes(id) >> (32 * at)) as u32;
+    [[word(0), word(1)], [word(2), word(3)]]
+}
+
+/// Undoes [`id_to_values`].
+pub fn id_from_values(values: [[u32; 2]; 2]) -> KeyId {
+    let words = values.into_iter().flatten().rev();
+    let id = words.fold(0, |id, word| id << 32 | u128::from(word));
+    id.to_le_bytes()
+}
+
 /// A list inside a descriptor: its items, encoded one after another.
 ///
 /// It borrows like every other field, so decoding allocates nothing that a client could size.
@@ -90,6 +107,12 @@ mod tests {
     fn trailing_bytes_are_malformed() {
         assert_eq!(decode::<u8>(&[7]), Ok(7));
         assert_eq!(decode::<u8>(&[7, 0]), Err(Fault::Malformed));
+    }
+
+    #[test]
+    fn an_identifier_comes_back_from_its_values() {
+        let id = core::array::from_fn(|at| 0xf0 + at as u8);
+        assert_eq!(id_from_values(id_to_values(id)), id);
     }
 
     #[test]

@@ -22,7 +22,8 @@ pub struct Counters {
 }
 
 impl Counters {
-    /// Commands that typed operations invoked in `ta`.
+    /// Commands that typed operations invoked in `ta`, not counting requests for its status. Those
+    /// that a worker carried out count for the keys TA too.
     pub fn calls_to(&self, ta: Ta) -> u64 {
         self.by_ta[ta as usize]
     }
@@ -48,10 +49,19 @@ pub(crate) struct LiveCounters {
     pub copy_calls: Counter,
     pub zero_copy_calls: Counter,
     pub fallbacks: Counter,
-    pub by_ta: [Counter; Ta::ALL.len()],
+    by_ta: [Counter; Ta::ALL.len()],
 }
 
 impl LiveCounters {
+    /// Counts a call that was meant for `ta`, and that `serving` carried out.
+    pub fn add_call(&self, ta: Ta, serving: Ta) {
+        if serving == Ta::Worker {
+            self.by_ta[serving as usize].add_one();
+        }
+        let class = if ta == Ta::Worker { Ta::Keys } else { ta };
+        self.by_ta[class as usize].add_one();
+    }
+
     pub fn snapshot(&self) -> Counters {
         let (shared_calls, copy_calls) = (self.shared_calls.get(), self.copy_calls.get());
         Counters {

@@ -9,7 +9,7 @@ pub enum Firmware {
     Sound,
     /// OP-TEE with the CAAM's drivers, whose generated keys are opaque.
     Caam,
-    /// OP-TEE before 4.2, whose GCM counter carries where it should wrap.
+    /// OP-TEE before 4.2, whose GCM counter carries where it should wrap, and which allows no workers.
     Old,
     /// A core with no generator or clock: `random` depends only on what the TA has added.
     NoGenerator {

@@ -3,17 +3,23 @@
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use teasel_descriptor::{Fault, Ta};
-use teasel_ta_logic::{CipherTa, DigestTa, Entry, KeysTa, Param, SessionId, VaultTa};
+use teasel_ta_logic::{
+    CipherTa, DigestTa, Entry, Identity, KeysTa, LeasesTa, Param, SessionId, VaultTa, WorkerTa,
+};
 
-use crate::platform::Software;
+use crate::platform::{Neighbours, Software};
 use crate::store::Store;
 use crate::{Firmware, Login, heap};
 
 /// A TEE in software.
-pub struct SoftTee {
+pub struct SoftTee(Arc<Loader>);
+
+/// Gives sessions to clients, and to TAs that call other TAs.
+pub struct Loader {
     directory: Option<PathBuf>,
     firmware: Firmware,
     kept_alive: Mutex<HashMap<Ta, Arc<Instance>>>,
@@ -38,25 +44,18 @@ pub enum Failure {
 impl SoftTee {
     /// A TEE that stores in `directory`, which other processes may be using too.
     pub fn in_directory(directory: PathBuf) -> SoftTee {
-        SoftTee {
-            directory: Some(directory),
-            ..SoftTee::in_memory()
-        }
+        SoftTee::new(Some(directory), Firmware::default())
     }
 
     /// A TEE whose storage lasts only as long as a TA's instance.
     pub fn in_memory() -> SoftTee {
-        SoftTee {
-            directory: None,
-            firmware: Firmware::default(),
-            kept_alive: Mutex::default(),
-        }
+        SoftTee::new(None, Firmware::default())
     }
 
-    /// The same TEE, with the quirks of `firmware`.
+    /// A TEE with the same storage, and the quirks of `firmware`.
     #[must_use]
     pub fn imitating(self, firmware: Firmware) -> SoftTee {
-        SoftTee { firmware, ..self }
+        SoftTee::new(self.0.directory.clone(), firmware)
     }
 
     /// Opens a session, loading the TA if need be.
@@ -66,29 +65,71 @@ impl SoftTee {
         login: Login,
         params: &[Param; 4],
     ) -> Result<Session, Failure> {
+        self.0.open_session(ta, login.identity(), params)
+    }
+
+    fn new(directory: Option<PathBuf>, firmware: Firmware) -> SoftTee {
+        SoftTee(Arc::new(Loader {
+            directory,
+            firmware,
+            kept_alive: Mutex::default(),
+        }))
+    }
+}
+
+impl Loader {
+    pub fn open_session(
+        self: &Arc<Self>,
+        ta: Ta,
+        client: Identity,
+        params: &[Param; 4],
+    ) -> Result<Session, Failure> {
         let instance = self.instance(ta);
-        let client = login.identity();
         let id = instance.enter(|entry| entry.open_session(client, params))?;
         Ok(Session { instance, id })
     }
 
-    fn instance(&self, ta: Ta) -> Arc<Instance> {
+    /// Has `ta` forget its storage if another process has changed that.
+    pub fn notice_changes(self: &Arc<Self>, ta: Ta) {
+        // An instance that dies has forgotten everything.
+        let _ = self.instance(ta).enter(|_| Ok(()));
+    }
+
+    fn instance(self: &Arc<Self>, ta: Ta) -> Arc<Instance> {
         if !ta.is_single_instance() {
-            return Instance::load(ta, Store::in_memory(), self.firmware);
+            return self.load(ta);
         }
+        // It must not wait for an instance, which may itself be about to load another.
         let mut kept_alive = lock(&self.kept_alive);
         if let Some(instance) = kept_alive.get(&ta)
-            && lock(&instance.running).is_some()
+            && !instance.is_dead.load(Relaxed)
         {
             return Arc::clone(instance);
         }
-        let store = match &self.directory {
-            Some(directory) => Store::in_directory(directory, ta),
-            None => Store::in_memory(),
-        };
-        let instance = Instance::load(ta, store, self.firmware);
+        let instance = self.load(ta);
         kept_alive.insert(ta, Arc::clone(&instance));
         instance
+    }
+
+    fn load(self: &Arc<Self>, ta: Ta) -> Arc<Instance> {
+        let store = Arc::new(Mutex::new(match (&self.directory, ta) {
+            (Some(directory), Ta::Keys | Ta::Vault) => Store::in_directory(directory, ta),
+            _ => Store::in_memory(),
+        }));
+        let neighbours = Neighbours {
+            loader: Arc::downgrade(self),
+            caller: ta,
+        };
+        let mut heap_held = 0;
+        let entry = heap::charged_to(&mut heap_held, || {
+            let platform = Software::new(Arc::clone(&store), self.firmware, neighbours);
+            create(ta, platform)
+        });
+        Arc::new(Instance {
+            store,
+            running: Mutex::new(Some(Running { entry, heap_held })),
+            is_dead: AtomicBool::new(false),
+        })
     }
 }
 
@@ -114,6 +155,7 @@ struct Instance {
     store: Arc<Mutex<Store>>,
     /// `None` after a panic.
     running: Mutex<Option<Running>>,
+    is_dead: AtomicBool,
 }
 
 struct Running {
@@ -122,18 +164,6 @@ struct Running {
 }
 
 impl Instance {
-    fn load(ta: Ta, store: Store, firmware: Firmware) -> Arc<Instance> {
-        let store = Arc::new(Mutex::new(store));
-        let mut heap_held = 0;
-        let entry = heap::charged_to(&mut heap_held, || {
-            create(ta, Software::new(Arc::clone(&store), firmware))
-        });
-        Arc::new(Instance {
-            store,
-            running: Mutex::new(Some(Running { entry, heap_held })),
-        })
-    }
-
     /// Runs one entry point, alone in this instance and alone in its store.
     fn enter<T>(
         &self,
@@ -155,6 +185,7 @@ impl Instance {
             Ok(result) => result.map_err(Failure::Refused),
             Err(_panic) => {
                 *running = None;
+                self.is_dead.store(true, Relaxed);
                 Err(Failure::TargetDead)
             }
         }
@@ -167,6 +198,8 @@ fn create(ta: Ta, platform: Software) -> Box<dyn Entry + Send> {
         Ta::Cipher => Box::new(CipherTa::new(platform)),
         Ta::Keys => Box::new(KeysTa::new(platform)),
         Ta::Vault => Box::new(VaultTa::new(platform)),
+        Ta::Worker => Box::new(WorkerTa::new(platform)),
+        Ta::Leases => Box::new(LeasesTa::new(platform)),
         _ => unreachable!("the {} TA is not built in", ta.name()),
     }
 }

@@ -1,5 +1,7 @@
 //! The GlobalPlatform entry points, in safe types.
 
+use teasel_descriptor::Ta;
+
 use crate::Result;
 use crate::platform::Shared;
 
@@ -25,12 +27,23 @@ pub trait Entry {
 pub type SessionId = u32;
 
 /// The client, as the TEE reports it: `TEE_Identity`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Identity {
-    /// `TEE_LOGIN_PUBLIC` (0), `TEE_LOGIN_USER` (1), `TEE_LOGIN_GROUP` (2), or another, which is refused.
+    /// `TEE_LOGIN_PUBLIC` (0), `TEE_LOGIN_USER` (1), `TEE_LOGIN_GROUP` (2) or that of
+    /// [a TA](Self::of_ta). Any other is refused.
     pub login: u32,
     /// Linux's UUIDv5 of `uid=<hex>` or `gid=<hex>`, in RFC 4122 byte order.
     pub uuid: [u8; 16],
+}
+
+impl Identity {
+    /// `TEE_LOGIN_TRUSTED_APP`, with the UUID of `ta`. A TEE must never let Linux claim that login.
+    pub const fn of_ta(ta: Ta) -> Identity {
+        Identity {
+            login: 0xf000_0000,
+            uuid: ta.uuid_bits().to_be_bytes(),
+        }
+    }
 }
 
 /// One of a call's four parameters.

@@ -1,10 +1,10 @@
-//! What all four TAs share: sessions, the framing of calls, and `Status`.
+//! What all the TAs share: sessions, the framing of calls, and `Status`.
 
 use alloc::vec::Vec;
 
 use teasel_descriptor::command::{CommandId, Status, StatusReply};
-use teasel_descriptor::limits::MESSAGE_LEN;
-use teasel_descriptor::{Fault, RELEASE, wire};
+use teasel_descriptor::limits::{CHUNK_LEN, MESSAGE_LEN};
+use teasel_descriptor::{Fault, KeyId, RELEASE, wire};
 use zeroize::Zeroize;
 
 use crate::call::Call;
@@ -32,6 +32,9 @@ pub struct Instance<P, S> {
 pub trait Service<P: Platform>: Default {
     /// Whether it matters who is calling. If not, every session counts as public.
     const CHECKS_IDENTITY: bool;
+
+    /// Whether a request that is only a key's identifier may come as two values.
+    const TAKES_IDS: bool = false;
 
     /// Whether the command may draw randomness, itself or through the TEE's core.
     fn needs_entropy(command: CommandId) -> bool;
@@ -76,9 +79,21 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         if version != wire::VERSION {
             return Err(Fault::Version);
         }
+        if let (Param::Value(Flow::In, low), Param::Value(Flow::In, high), Param::None) =
+            (message, input, output)
+            && S::TAKES_IDS
+        {
+            let key = wire::id_from_values([low, high]);
+            return self.serve_id(session, command, &key).map(|()| 0);
+        }
         let Param::Memref(Flow::InOut, message) = message else {
             return Err(Fault::Malformed);
         };
+        // Each mebibyte takes a page table, which a TA keeps while it waits for another.
+        let is_huge = |param: &Param| matches!(param, Param::Memref(_, it) if it.len() > CHUNK_LEN);
+        if params.iter().any(is_huge) {
+            return Err(Fault::TooLarge);
+        }
         let cache_only = request_len & wire::CACHE_ONLY != 0;
         let request_len = (request_len & !wire::CACHE_ONLY) as usize;
         if request_len > message.len() {
@@ -87,9 +102,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         if request_len > MESSAGE_LEN {
             return Err(Fault::TooLarge);
         }
-        let id = CommandId::from_number(command).ok_or(Fault::Unsupported)?;
-        let session = self.sessions.iter().position(|open| open.id == session);
-        let session = session.ok_or(Fault::Malformed)?;
+        let (id, session) = self.look_up(command, session)?;
 
         let mut scratch = core::mem::take(&mut self.scratch);
         let (request, reply) = scratch.cut_mut(MESSAGE_LEN)?;
@@ -110,6 +123,20 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
         reply[..reply_len].zeroize();
         self.scratch = scratch;
         outcome.map(|()| reply_len)
+    }
+
+    fn serve_id(&mut self, session: SessionId, command: u32, key: &KeyId) -> Result<()> {
+        let (id, session) = self.look_up(command, session)?;
+        let mut call = Call::new(id, key, [Param::None; 2], &mut []);
+        call.cache_only = true;
+        self.serve(session, &mut call)
+    }
+
+    /// The command, and the position of the session.
+    fn look_up(&self, command: u32, session: SessionId) -> Result<(CommandId, usize)> {
+        let id = CommandId::from_number(command).ok_or(Fault::Unsupported)?;
+        let session = self.sessions.iter().position(|open| open.id == session);
+        Ok((id, session.ok_or(Fault::Malformed)?))
     }
 
     fn serve(&mut self, session: usize, call: &mut Call) -> Result<()> {
@@ -152,6 +179,7 @@ impl<P: Platform, S: Service<P>> Instance<P, S> {
             streams: self.service.open_streams() as u32,
             heap_used: self.platform.heap_used() as u32,
             device: self.platform.device_state().unwrap_or_default(),
+            workers: self.platform.allows_workers(),
         })
     }
 }
@@ -225,7 +253,7 @@ fn keeps_secrets(command: CommandId) -> bool {
     use CommandId::*;
     matches!(
         command,
-        CreateKey | ImportKey | PinSender | Provision | PutSecret | StartSeal
+        CreateKey | AdmitKey | StoreKey | ImportKey | PinSender | Provision | PutSecret | StartSeal
     )
 }
 
@@ -233,7 +261,16 @@ fn makes_secrets(command: CommandId) -> bool {
     use CommandId::*;
     matches!(
         command,
-        Random | GenerateRsa | CreateKey | ImportKey | Enrol | Attest | Provision | StartSeal
+        Random
+            | GenerateRsa
+            | CreateKey
+            | AdmitKey
+            | StoreKey
+            | ImportKey
+            | Enrol
+            | Attest
+            | Provision
+            | StartSeal
     )
 }
 
@@ -242,6 +279,14 @@ fn only_reads(command: CommandId) -> bool {
     use CommandId::*;
     matches!(
         command,
-        OpenKey | ListKeys | CheckStore | GetSecret | ListSecrets | Digest | Cipher | Gcm
+        OpenKey
+            | LeaseKey
+            | ListKeys
+            | CheckStore
+            | GetSecret
+            | ListSecrets
+            | Digest
+            | Cipher
+            | Gcm
     )
 }

@@ -16,7 +16,9 @@ mod entry;
 mod hmac;
 mod instance;
 mod keys;
+mod leases;
 mod memory;
+mod peer;
 mod presence;
 mod primitives;
 mod session;
@@ -41,3 +43,7 @@ pub type CipherTa<P> = instance::Instance<P, symmetric::Ciphers<P>>;
 pub type KeysTa<P> = instance::Instance<P, keys::Keys<P>>;
 /// An instance of the vault TA. Make one with `new(platform)`.
 pub type VaultTa<P> = instance::Instance<P, vault::Vault>;
+/// An instance of the worker TA. Make one with `new(platform)`.
+pub type WorkerTa<P> = instance::Instance<P, keys::Worker<P>>;
+/// An instance of the leases TA. Make one with `new(platform)`.
+pub type LeasesTa<P> = instance::Instance<P, leases::Leases>;

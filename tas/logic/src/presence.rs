@@ -35,7 +35,8 @@ impl Presence {
             StartSeal if call.cache_only => return Err(Fault::NotCached),
             _ if call.cache_only => return service.serve(platform, session, call),
             GetSecret | UnsealSegment => session.id > self.asked_for,
-            OpenKey | ListKeys | ListSecrets | CheckStore | Enrol | Attest | StartSeal => true,
+            OpenKey | AdmitKey | ListKeys | ListSecrets | CheckStore | Enrol | Attest
+            | StartSeal => true,
             id => id.changes_store(),
         };
         if asks_first {

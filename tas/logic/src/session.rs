@@ -1,7 +1,7 @@
 //! Who is calling, and the entropy that they brought.
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{Fault, Hash, Ownership};
+use teasel_descriptor::{Fault, Hash, Ownership, Ta};
 use zeroize::Zeroizing;
 
 use crate::entropy::{self, Source};
@@ -32,6 +32,8 @@ pub enum Caller {
     Public,
     User(u32),
     Group(u32),
+    /// The keys TA or a worker.
+    Ta(Ta),
 }
 
 impl Session {
@@ -68,6 +70,10 @@ impl Caller {
             LOGIN_PUBLIC => return Ok(Caller::Public),
             LOGIN_USER => (Caller::User(claim), b"uid="),
             LOGIN_GROUP => (Caller::Group(claim), b"gid="),
+            _ if client == const { Identity::of_ta(Ta::Worker) } => {
+                return Ok(Caller::Ta(Ta::Worker));
+            }
+            _ if client == const { Identity::of_ta(Ta::Keys) } => return Ok(Caller::Ta(Ta::Keys)),
             _ => return Err(Fault::Denied),
         };
         let (digits, first) = hexadecimal(claim);
@@ -95,13 +101,17 @@ impl Caller {
         }
     }
 
-    /// Refuses a public login.
+    /// Refuses all but a user or a group.
     pub fn require_login(self) -> Result<()> {
-        if self == Caller::Public {
-            Err(Fault::Denied)
-        } else {
-            Ok(())
+        match self {
+            Caller::User(_) | Caller::Group(_) => Ok(()),
+            Caller::Public | Caller::Ta(_) => Err(Fault::Denied),
         }
+    }
+
+    /// Refuses all but `ta`.
+    pub fn require_ta(self, ta: Ta) -> Result<()> {
+        (self == Caller::Ta(ta)).then_some(()).ok_or(Fault::Denied)
     }
 
     /// Refuses all but `owner` and root.
@@ -157,6 +167,7 @@ mod tests {
             (Caller::Group(7), false, false),
             (Caller::Group(0), false, false),
             (Caller::Public, false, false),
+            (Caller::Ta(Ta::Worker), false, false),
         ] {
             assert_eq!(caller.require_access(ownership).is_ok(), uses, "{caller:?}");
             assert_eq!(caller.require_owner(7).is_ok(), owns, "{caller:?}");

@@ -15,6 +15,7 @@ const SECURE_RAM: u32 = 1 << 1;
 const ANCHORED: u32 = 1 << 2;
 const DEVELOPMENT: u32 = 1 << 3;
 const GUARDED: u32 = 1 << 4;
+const WORKERS: u32 = 1 << 8;
 
 const LABEL: &[u8] = b"teasel";
 /// What OP-TEE derives for the keys TA and that label from a device key of zeroes: the start of
@@ -33,6 +34,10 @@ pub fn state() -> Result<DeviceState> {
         development: Some(has(DEVELOPMENT)),
         guarded: has(GUARDED),
     })
+}
+
+pub fn allows_workers() -> bool {
+    property().is_ok_and(|bits| bits.is_some_and(|bits| bits & WORKERS != 0))
 }
 
 pub fn has_public_key() -> Result<bool> {

@@ -21,6 +21,7 @@ mod arithmetic;
 mod asymmetric;
 mod device;
 mod entry;
+mod link;
 mod object;
 mod platform;
 mod properties;

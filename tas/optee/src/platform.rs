@@ -3,7 +3,7 @@
 use core::cell::Cell;
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey, Ta};
 use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, Shared};
 use teasel_ta_logic::{OwnedKey, Result};
 use zeroize::Zeroizing;
@@ -12,6 +12,7 @@ use zeroize::Zeroizing;
 use crate::arithmetic::{LoadedKey, generate};
 #[cfg(not(feature = "arithmetic"))]
 use crate::asymmetric::{LoadedKey, generate};
+use crate::link::TaSession;
 use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
@@ -36,6 +37,7 @@ impl Platform for OpTee {
     type Gcm = Operation;
     type Asymmetric = LoadedKey;
     type Object = OpenObject;
+    type Link = TaSession;
 
     fn guarantees(&self) -> Guarantees {
         let known = self.guarantees.get().unwrap_or_else(properties::guarantees);
@@ -110,6 +112,14 @@ impl Platform for OpTee {
 
     fn write_object(&self, id: &[u8], content: &[u8]) -> Result<()> {
         storage::write(id, content)
+    }
+
+    fn allows_workers(&self) -> bool {
+        device::allows_workers()
+    }
+
+    fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<TaSession> {
+        TaSession::open(ta, entropy)
     }
 
     fn measurement(&self) -> Option<[u8; 32]> {

@@ -139,7 +139,7 @@ impl Drop for Session {
     }
 }
 
-fn memref(bytes: *const [u8]) -> sys::TEE_Param {
+pub fn memref(bytes: *const [u8]) -> sys::TEE_Param {
     sys::TEE_Param {
         memref: sys::Memref {
             buffer: address(bytes),

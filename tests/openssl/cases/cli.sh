@@ -87,7 +87,7 @@ case_doctor_stops_at_another_supplicant() { # engine board
 case_doctor_finds_missing_and_changed_tas() { # engine board
     local ta
     # Bytes 52 onwards are the signature. The keys and vault TAs may be loaded already.
-    for ta in /lib/optee_armtz/7ea5e10[1-4]-*.ta; do
+    for ta in /lib/optee_armtz/7ea5e10[1-6]-*.ta; do
         hide "$ta"
         cp "$ta.hidden" "$ta"
         printf another | dd of="$ta" bs=1 seek=100 conv=notrunc status=none

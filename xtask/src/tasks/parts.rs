@@ -75,7 +75,7 @@ pub const IMX7: Table = &[
     ("openssl-host", Suite(None), "--host"),
     ("openssl-production", Suite(Some(Production)), "--cpus 1 --timeout 600 --once --quick --frontend provider --without slow,cores,costly"),
     ("conformance-cores", Conformance(Tuned), "-- cores:: changing_message rewriting"),
-    ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: come_back_whole sixty_four"),
+    ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: come_back_whole sixty_four in_use_needs"),
     ("accel", Cargo("firmware/accel"), ""),
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --once --frontend provider --without slow,cores"),
     ("openssl-cores", Suite(Some(Tuned)), "--once --only cores"),

@@ -17,12 +17,14 @@ use crate::accounts::group_name;
 pub const TA_DIRECTORY: &str = "/lib/optee_armtz";
 const FIRST_DEVICE: &str = "/dev/tee0";
 /// The checks that need a connection.
-const LATER: [&str; 9] = [
+const LATER: [&str; 11] = [
     "supplicant",
     "ta-digest",
     "ta-cipher",
     "ta-keys",
     "ta-vault",
+    "ta-worker",
+    "ta-leases",
     "shared-memory",
     "login",
     "storage-keys",

@@ -8,11 +8,13 @@ mod asymmetric;
 mod store;
 mod symmetric;
 mod vault;
+mod workers;
 
 pub use asymmetric::*;
 pub use store::*;
 pub use symmetric::*;
 pub use vault::*;
+pub use workers::*;
 
 use serde::{Deserialize, Serialize};
 
@@ -53,7 +55,7 @@ macro_rules! commands {
             const REPLY_CAPACITY: usize = $capacity;
             type Reply<'r> = $reply;
         }
-        const _: () = assert!($capacity <= MESSAGE_LEN);)*
+        const _: () = assert!(MESSAGE_LEN.checked_sub($capacity).is_some());)*
     };
 }
 
@@ -112,6 +114,13 @@ commands! {
     0x54 GetSecret<'a> => u32, 8;
     0x55 DeleteSecret<'a> => (), 8;
     0x56 ListSecrets<'a> => Page<'r>, MESSAGE_LEN;
+
+    0x60 LeaseKey => LeasedKey<'r>, MESSAGE_LEN;
+    0x61 AdmitKey<'a> => (), 0;
+    0x62 StoreKey<'a> => OpenedKey<'r>, CreateKey::REPLY_CAPACITY;
+    0x63 StartLease => (), 0;
+    0x64 EndLease => (), 0;
+    0x65 CheckLease => (), 0;
 }
 
 impl CommandId {
@@ -121,7 +130,14 @@ impl CommandId {
         use CommandId::*;
         matches!(
             self,
-            CreateKey | ImportKey | DeleteKey | PinSender | Provision | PutSecret | DeleteSecret
+            CreateKey
+                | StoreKey
+                | ImportKey
+                | DeleteKey
+                | PinSender
+                | Provision
+                | PutSecret
+                | DeleteSecret
         )
     }
 }
@@ -142,6 +158,8 @@ pub struct StatusReply<'a> {
     /// Bytes of the instance's heap that its own code holds.
     pub heap_used: u32,
     pub device: crate::DeviceState,
+    /// Whether the firmware lets the worker TA use stored keys.
+    pub workers: bool,
 }
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use teasel_descriptor::command;
 
 use crate::pool::Bulk;
 use crate::{
-    Curve, Error, KeyInfo, Login, PublicKey, PublicParts, Result, StoredKey, Ta, Tee, limits,
+    Curve, Error, Flow, KeyInfo, Login, Param, PublicKey, PublicParts, Result, StoredKey, Ta, Tee,
+    limits,
 };
 
 impl Tee {
@@ -21,6 +22,7 @@ impl Tee {
             key: None,
             nonce: checked(nonce)?,
         };
+        self.prepare_attestation_service();
         self.call_as(Login::User, Ta::Keys, &request, Bulk::NONE, |der| {
             Ok(der.to_vec())
         })
@@ -51,6 +53,31 @@ impl Tee {
             Ok(KeyInfo::from_wire(info))
         })
     }
+
+    /// OP-TEE's attestation service generates an RSA key when it is first used. Asking for that key
+    /// from here keeps the keys TA free meanwhile. After any failure, the keys TA asks as usual.
+    fn prepare_attestation_service(&self) {
+        const SERVICE: u128 = 0x39800861_182a_4720_9b67_2bcd622bc0b5;
+        const GET_PUBLIC_KEY: u32 = 0;
+        let ask = || {
+            // It has the keys TA seed the core's random generator.
+            self.call(Ta::Keys, &command::Random(0), Bulk::NONE, |_| Ok(()))?;
+            let mut session = self.open_session(SERVICE, Login::Public, &mut Param::none())?;
+            let (mut e, mut n) = ([0; 8], [0; limits::RSA_MAX_BITS / 8]);
+            let mut params = [
+                Param::Output(&mut e, 0),
+                Param::Output(&mut n, 0),
+                Param::Value(Flow::Out, [0; 2]),
+                Param::None,
+            ];
+            let mut transfer = self.config().transfer.transfer();
+            transfer.invoke(&mut session, GET_PUBLIC_KEY, &mut params)
+        };
+        // Without workers, the service would hold the lock that the keys TA needs all the same.
+        if self.has_workers().is_ok_and(|has_workers| has_workers) {
+            let _ = ask();
+        }
+    }
 }
 
 impl StoredKey {
@@ -60,6 +87,7 @@ impl StoredKey {
             key: Some(self.token()),
             nonce: checked(nonce)?,
         };
+        self.tee().prepare_attestation_service();
         self.call(&request, Bulk::NONE, |der| Ok(der.to_vec()))
     }
 }

@@ -25,6 +25,8 @@ pub struct Status {
     pub heap_used: u32,
     /// How far the device protects its keys.
     pub device: crate::DeviceState,
+    /// Whether the firmware lets instances of the worker TA do public-key arithmetic in parallel.
+    pub workers: bool,
 }
 
 /// What a [`Tee`] is connected to.
@@ -66,6 +68,7 @@ impl Tee {
                 streams: reply.streams,
                 heap_used: reply.heap_used,
                 device: reply.device,
+                workers: reply.workers,
             })
         })
     }

@@ -1,13 +1,28 @@
-//! Bounds the instances of the digest and cipher TAs, across all processes.
+//! Bounds the instances of the digest, cipher and worker TAs, across all processes.
 //!
 //! Each takes 2 KiB of a heap that may have 128, and that secure storage and every other TA need
 //! too. No call tells how full it is. So an instance needs a lock on one of the device's first
 //! bytes, which Linux releases when it closes the context's sessions.
 
+use std::ops::Range;
 use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use super::{Connection, byte_lock};
+use crate::Ta;
+use crate::limits::{GENERATIONS, INSTANCES, WORKERS};
 use crate::os::fork::Process;
+
+const SYMMETRIC: Range<usize> = 0..INSTANCES;
+const WORKING: Range<usize> = SYMMETRIC.end..SYMMETRIC.end + WORKERS;
+const GENERATING: Range<usize> = WORKING.end..WORKING.end + GENERATIONS;
+/// How many bytes are locked at most.
+pub(super) const LOCKS: usize = GENERATING.end;
+
+/// A process that is stopped keeps its lock, so no turn is awaited for ever.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(super) struct InstanceLock {
     connection: Arc<Connection>,
@@ -17,15 +32,31 @@ pub(super) struct InstanceLock {
 }
 
 impl InstanceLock {
-    /// A free lock, if there is one.
-    pub fn take(connection: &Arc<Connection>) -> Option<InstanceLock> {
+    /// A free lock for an instance of `ta`, if there is one.
+    pub fn take(connection: &Arc<Connection>, ta: Ta) -> Option<InstanceLock> {
+        let bytes = if ta == Ta::Worker { WORKING } else { SYMMETRIC };
+        Self::take_one_of(connection, bytes)
+    }
+
+    /// Waits for a turn to generate a key. Waiting here takes none of OP-TEE's few threads.
+    pub fn to_generate(connection: &Arc<Connection>) -> Option<InstanceLock> {
+        let start = Instant::now();
+        loop {
+            match Self::take_one_of(connection, GENERATING) {
+                None if start.elapsed() < LONGEST_WAIT => thread::sleep(POLL_INTERVAL),
+                settled => return settled,
+            }
+        }
+    }
+
+    fn take_one_of(connection: &Arc<Connection>, bytes: Range<usize>) -> Option<InstanceLock> {
         let byte = match &connection.device {
             None => None,
             Some(device) => {
                 device.release_orphans();
                 // Locks of one open file do not exclude each other, so its table has to.
                 let try_lock = |byte| byte_lock::try_lock(device.fd.number(), byte);
-                Some(device.fd.owners()?.add_lock(try_lock)?)
+                Some(device.fd.owners()?.add_lock(bytes, try_lock)?)
             }
         };
         Some(InstanceLock {

@@ -7,12 +7,13 @@
 #![allow(unsafe_code)]
 
 use std::fs;
+use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use crate::limits::INSTANCES;
+use super::instance_lock::LOCKS;
 use crate::os;
 
 /// Stands for a process in another pid namespace, whose end nobody can see.
@@ -23,7 +24,7 @@ struct Table {
     /// A process's id in the upper half, and its session's in the lower.
     sessions: [AtomicU64; 2048],
     /// A process's id for each byte.
-    locks: [AtomicU32; INSTANCES],
+    locks: [AtomicU32; LOCKS],
 }
 
 /// A table in memory that stays shared after `fork`.
@@ -64,10 +65,10 @@ impl Owners {
         self.table().sessions[index].store(0, SeqCst);
     }
 
-    /// Notes the first byte that is free in this context and that `try_lock` gets.
-    pub fn add_lock(&self, try_lock: impl Fn(usize) -> bool) -> Option<usize> {
+    /// Notes the first of `bytes` that is free in this context and that `try_lock` gets.
+    pub fn add_lock(&self, bytes: Range<usize>, try_lock: impl Fn(usize) -> bool) -> Option<usize> {
         let own_id = self.own_id();
-        for (byte, slot) in self.table().locks.iter().enumerate() {
+        for (byte, slot) in bytes.clone().zip(&self.table().locks[bytes]) {
             if slot.compare_exchange(0, own_id, SeqCst, SeqCst).is_ok() {
                 if try_lock(byte) {
                     return Some(byte);

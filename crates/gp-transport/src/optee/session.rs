@@ -19,6 +19,8 @@ pub(crate) enum Target {
     /// An instance of one of ours that counts against the limit for all processes. Past the limit,
     /// opening fails with [`ErrorKind::NoRoom`].
     CountedInstance(Ta),
+    /// A worker for one long call, once it is that call's turn.
+    Generator,
 }
 
 /// A session that is used and closed only by the process that opened it, on an intact connection.
@@ -44,9 +46,13 @@ impl Session {
             Target::Ta(ta) => (ta.uuid_bits(), None),
             Target::CountedInstance(ta) => {
                 let at_limit = || Error::new(ErrorKind::NoRoom, "every instance is in use");
-                let lock = InstanceLock::take(connection).ok_or_else(at_limit)?;
+                let lock = InstanceLock::take(connection, ta).ok_or_else(at_limit)?;
                 (ta.uuid_bits(), Some(lock))
             }
+            Target::Generator => (
+                Ta::Worker.uuid_bits(),
+                InstanceLock::to_generate(connection),
+            ),
         };
         // Only sessions without a login stay open between calls, and so can be left behind.
         let device = (connection.device.as_ref()).filter(|_| login == Login::Public);
@@ -61,7 +67,7 @@ impl Session {
         });
         let mut session = opened.map_err(|error| match target {
             Target::Uuid(_) => error,
-            Target::Ta(_) | Target::CountedInstance(_) => errors::explain_login(error, login),
+            _ => errors::explain_login(error, login),
         })?;
         let index = device.and_then(|device| {
             let id = libteec::session_id(session.as_bytes(), context.address())?;

@@ -102,7 +102,10 @@ impl Channel {
     fn send(&mut self, via: Via, request: &Request<'_>, bulk: &mut Bulk<'_>) -> Result<usize> {
         match via {
             Via::Login(login) => {
-                let mut session = self.open(Target::Ta(self.ta), login)?;
+                let mut session = match self.ta {
+                    Ta::Worker => self.open_or_share(Target::Generator, login)?,
+                    _ => self.open(Target::Ta(self.ta), login)?,
+                };
                 self.exchange_with_storage(&mut session, request, bulk)
             }
             Via::Same(serial) => match self.session.take_if(|_| self.serial == serial) {
@@ -124,9 +127,11 @@ impl Channel {
                 // The session was stale, and nothing was sent.
                 Err(error) if error.kind() == ErrorKind::StreamLost => {}
                 // Another client's call may have killed a shared instance long ago. Commands
-                // without a login change nothing in the store, so they can be repeated.
+                // without a login change nothing in the store, so they can be repeated. A stored
+                // key outlives its worker in the same way.
                 Err(error)
-                    if error.kind() == ErrorKind::TaDied && self.serving.is_single_instance() => {}
+                    if error.kind() == ErrorKind::TaDied
+                        && (self.serving.is_single_instance() || self.serving == Ta::Worker) => {}
                 settled => return settled,
             }
         }
@@ -149,18 +154,24 @@ impl Channel {
         outcome
     }
 
-    /// The keys TA does the work of a digest or cipher TA for which there is no room.
     fn open_pooled(&mut self, command: CommandId) -> Result<Session> {
         self.serving = self.ta;
         if self.ta.is_single_instance() || command == CommandId::Status {
             return self.open(Target::Ta(self.ta), Login::Public);
         }
-        match self.open(Target::CountedInstance(self.ta), Login::Public) {
+        self.open_or_share(Target::CountedInstance(self.ta), Login::Public)
+    }
+
+    /// The keys TA does the work of a TA for which there is no room. It also stands in for a worker
+    /// that cannot be loaded, as on a full disk, where stored keys must still work.
+    fn open_or_share(&mut self, target: Target, login: Login) -> Result<Session> {
+        match self.open(target, login) {
             Err(error) if error.kind() == ErrorKind::NoRoom => {}
+            Err(error) if self.ta == Ta::Worker && error.kind() != ErrorKind::NoSupplicant => {}
             settled => return settled,
         }
         self.serving = Ta::Keys;
-        self.open(Target::Ta(Ta::Keys), Login::Public)
+        self.open(Target::Ta(Ta::Keys), login)
     }
 
     fn open(&self, target: Target, login: Login) -> Result<Session> {
@@ -226,7 +237,9 @@ impl Channel {
         };
         match outcome {
             Ok(()) if version == wire::VERSION => {
-                self.backend.counters.by_ta[self.ta as usize].add_one();
+                if request.id != CommandId::Status {
+                    self.backend.counters.add_call(self.ta, self.serving);
+                }
                 Ok(answer as usize)
             }
             Ok(()) => Err(self.version_mismatch(Error::bad_reply(), version)),

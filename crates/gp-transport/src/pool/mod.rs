@@ -4,6 +4,7 @@ mod bulk;
 mod channel;
 mod stream;
 mod tee;
+mod workers;
 
 pub(crate) use bulk::Bulk;
 pub(crate) use stream::Stream;

@@ -10,7 +10,7 @@ use crate::os::{self, fork};
 use crate::transfer::{Backend, Target};
 use crate::{Config, Counters, Login, Param, Result, Session, Ta};
 
-/// Each channel to the digest or cipher TA is an instance of it, in the TEE's small memory.
+/// Each channel to the digest, cipher or worker TA is an instance of it, in the TEE's small memory.
 const MAX_CHANNELS: usize = 4;
 
 /// A connection to the TEE, and the source of every other handle. Clones share it.

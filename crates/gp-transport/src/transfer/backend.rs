@@ -12,6 +12,7 @@ use crate::{Config, Result};
 pub(crate) struct Backend {
     pub config: Config,
     pub counters: LiveCounters,
+    pub has_workers: OnceLock<bool>,
     pub(super) regions: Arc<Regions>,
     connection: ForkSafeMutex<Option<Arc<Connection>>>,
     chunk_len: OnceLock<usize>,

@@ -10,13 +10,16 @@ mod digest;
 mod ec;
 mod entropy;
 mod gcm;
+mod link;
 mod rsa;
+
+pub use link::Neighbours;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_descriptor::{Direction, Hash, KeyType, Mode, PrivateKey, PublicKey, Ta};
 use teasel_ta_logic::platform::{Guarantees, Platform, Purpose, StorageObject};
 use teasel_ta_logic::{Bytes, OwnedKey, Result};
 use zeroize::Zeroizing;
@@ -30,6 +33,7 @@ use crate::{Firmware, heap};
 pub struct Software {
     store: Arc<Mutex<Store>>,
     firmware: Firmware,
+    neighbours: Neighbours,
     entropy: Entropy,
     open_objects: Mutex<HashMap<Vec<u8>, Weak<()>>>,
 }
@@ -41,10 +45,11 @@ pub struct Object {
 }
 
 impl Software {
-    pub fn new(store: Arc<Mutex<Store>>, firmware: Firmware) -> Software {
+    pub fn new(store: Arc<Mutex<Store>>, firmware: Firmware, neighbours: Neighbours) -> Software {
         Software {
             store,
             firmware,
+            neighbours,
             entropy: Entropy::default(),
             open_objects: Mutex::default(),
         }
@@ -68,6 +73,7 @@ impl Platform for Software {
     type Gcm = gcm::Gcm;
     type Asymmetric = asymmetric::Asymmetric;
     type Object = Object;
+    type Link = link::Link;
 
     fn guarantees(&self) -> Guarantees {
         let is_sound = self.firmware == Firmware::Sound;
@@ -163,6 +169,15 @@ impl Platform for Software {
         heap::uncharged(|| lock(&self.store).write(id, content))
     }
 
+    fn allows_workers(&self) -> bool {
+        self.firmware != Firmware::Old
+    }
+
+    fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link> {
+        assert!(self.allows_workers(), "this call could deadlock");
+        self.neighbours.connect(ta, entropy)
+    }
+
     fn measurement(&self) -> Option<[u8; 32]> {
         None
     }
@@ -212,7 +227,9 @@ mod tests {
     use super::*;
 
     fn unseeded() -> Software {
-        Software::new(Arc::new(Mutex::new(Store::in_memory())), Firmware::Sound)
+        let (loader, caller) = (Weak::new(), Ta::Keys);
+        let store = Arc::new(Mutex::new(Store::in_memory()));
+        Software::new(store, Firmware::Sound, Neighbours { loader, caller })
     }
 
     type Misuse = fn(&Software, bool) -> Result<()>;

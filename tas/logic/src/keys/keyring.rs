@@ -79,15 +79,8 @@ impl Keyring {
         if !(same(&proof, &token.proof) | same(&group_proof(proof), &token.proof)) {
             return Err(Fault::Denied);
         }
-        // A use that no key of this type can have is the caller's slip, not a matter of policy.
-        if !key.info.key_type.uses().contains(uses) {
-            return Err(Fault::WrongKeyType);
-        }
-        if key.info.uses.of(key.info.key_type).contains(uses) {
-            Ok(key)
-        } else {
-            Err(Fault::UseDenied)
-        }
+        require_uses(key.info.key_type, key.info.uses, uses)?;
+        Ok(key)
     }
 
     /// Checks that `caller` may use a key, and replies with its token.
@@ -343,6 +336,17 @@ impl Summary {
 
 pub fn info(entry: &Entry<Summary>) -> Result<KeyInfo<'_>> {
     Ok(entry.summary.describe(entry.name()?, entry.ownership))
+}
+
+/// The uses that a key is `allowed`, if all that are `wanted` are among them.
+pub fn require_uses(key_type: KeyType, allowed: UseBits, wanted: Uses) -> Result<Uses> {
+    // A use that no key of this type can have is the caller's slip, not a matter of policy.
+    if !key_type.uses().contains(wanted) {
+        return Err(Fault::WrongKeyType);
+    }
+    Some(allowed.of(key_type))
+        .filter(|allowed| allowed.contains(wanted))
+        .ok_or(Fault::UseDenied)
 }
 
 /// What `caller` is told of a key, if it passes the access check.

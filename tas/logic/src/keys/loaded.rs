@@ -1,6 +1,6 @@
 //! The private keys that are loaded in the core.
 
-use teasel_descriptor::{KeyId, KeyRef, PrivateKey, Uses};
+use teasel_descriptor::{KeyId, KeyRef, PrivateKey, Token, Uses};
 
 use super::blobs::Drivers;
 use super::keyring::Keyring;
@@ -27,6 +27,12 @@ pub struct Granted<'a> {
     source: Source,
 }
 
+/// Where a TA's stored keys come from.
+pub trait StoredKeys<P> {
+    /// The key that `token` gives the right to, if it has all of `uses`.
+    fn grant(&mut self, platform: &P, token: &Token, uses: Uses) -> Result<Granted<'_>>;
+}
+
 /// One loaded key.
 pub struct Slot<P: Platform> {
     source: Source,
@@ -37,28 +43,23 @@ pub struct Slot<P: Platform> {
 
 enum Source {
     Stored(KeyId),
+    /// A stored key that the keys TA has checked against the core's drivers.
+    Leased(KeyId),
     /// An ordinary key, by its encoding. It stays no longer than the session that sent it.
     Raw(SessionId, Bytes),
 }
 
 impl<'a> Granted<'a> {
     /// Finds the key, and checks that a stored one has `uses`.
-    pub fn new(
-        platform: &impl Platform,
-        keyring: &'a mut Keyring,
+    pub fn new<P: Platform>(
+        platform: &P,
+        stored: &'a mut impl StoredKeys<P>,
         session: SessionId,
         key: KeyRef<'a>,
         uses: Uses,
     ) -> Result<Self> {
         Ok(match key {
-            KeyRef::Stored(token) => {
-                let stored = keyring.by_token(platform, &token, uses)?;
-                Granted {
-                    key: stored.body.key,
-                    uses: stored.info.uses.of(stored.info.key_type),
-                    source: Source::Stored(token.id),
-                }
-            }
+            KeyRef::Stored(token) => stored.grant(platform, &token, uses)?,
             KeyRef::Raw(key) => {
                 let key = validate::normalised(key);
                 Granted {
@@ -67,6 +68,23 @@ impl<'a> Granted<'a> {
                     source: Source::Raw(session, encoded(&key)?),
                 }
             }
+        })
+    }
+
+    /// A stored key that the keys TA has handed to a worker.
+    pub fn leased(id: KeyId, key: PrivateKey<'a>, uses: Uses) -> Self {
+        let source = Source::Leased(id);
+        Granted { key, uses, source }
+    }
+}
+
+impl<P: Platform> StoredKeys<P> for Keyring {
+    fn grant(&mut self, platform: &P, token: &Token, uses: Uses) -> Result<Granted<'_>> {
+        let stored = self.by_token(platform, token, uses)?;
+        Ok(Granted {
+            key: stored.body.key,
+            uses: stored.info.uses.of(stored.info.key_type),
+            source: Source::Stored(token.id),
         })
     }
 }
@@ -104,6 +122,7 @@ impl<P: Platform> Loaded<P> {
                 match source {
                     Source::Raw(..) => validate::check_private(&key)?,
                     Source::Stored(_) => self.drivers.check(platform, &key)?,
+                    Source::Leased(_) => {}
                 }
                 Slot {
                     source,
@@ -140,7 +159,8 @@ impl<P: Platform> Default for Loaded<P> {
 impl Source {
     fn is(&self, other: &Source) -> bool {
         match (self, other) {
-            (Source::Stored(id), Source::Stored(other)) => id == other,
+            (Source::Stored(id), Source::Stored(other))
+            | (Source::Leased(id), Source::Leased(other)) => id == other,
             (Source::Raw(_, key), Source::Raw(_, other)) => same(key, other),
             _ => false,
         }

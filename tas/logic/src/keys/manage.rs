@@ -4,6 +4,7 @@ use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, Li
 use teasel_descriptor::{KeyType, Origin, PrivateKey, wire};
 
 use super::fleet::Ledger;
+use super::keyring::Admission;
 use super::{Keys, keyring, validate};
 use crate::call::Call;
 use crate::memory::zeroed;
@@ -18,14 +19,25 @@ impl<P: Platform> Keys<P> {
         caller: Caller,
         call: &mut Call,
     ) -> Result<()> {
-        let CreateKey { new, key_type } = call.plain_request()?;
+        let request = call.plain_request()?;
+        let admission = self.prepare_to_generate(platform, caller, request)?;
+        let key = generate(platform, request.key_type)?;
+        call.reply::<CreateKey>(&self.keyring.insert(platform, &admission, key.parts()?)?)
+    }
+
+    /// Checks a request, and renews the random generator that its key is to come from.
+    pub(super) fn prepare_to_generate<'a>(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        CreateKey { new, key_type }: CreateKey<'a>,
+    ) -> Result<Admission<'a>> {
         validate::check_type(key_type)?;
         let admission =
             self.keyring
                 .admit(platform, caller, new, key_type, (Origin::Generated, None))?;
         self.keyring.store.refresh_randomness(platform)?;
-        let key = generate(platform, key_type)?;
-        call.reply::<CreateKey>(&self.keyring.insert(platform, &admission, key.parts()?)?)
+        Ok(admission)
     }
 
     pub(super) fn import_key(
@@ -59,6 +71,7 @@ impl<P: Platform> Keys<P> {
             caller.require_owner(entry.ownership.owner)?;
             let id = entry.summary.id;
             self.symmetric.streams.close_for_key(id);
+            self.lessor.end(|leased| *leased == id);
             self.keyring.openings.remove(&id);
             Ledger::prepare_to_delete(platform, &mut self.keyring, name)?;
         }
@@ -81,7 +94,7 @@ impl<P: Platform> Keys<P> {
     }
 }
 
-fn generate(platform: &impl Platform, key_type: KeyType) -> Result<OwnedKey> {
+pub fn generate(platform: &impl Platform, key_type: KeyType) -> Result<OwnedKey> {
     let random = || {
         zeroed(key_type.spec().secret_len).map(|mut bytes| {
             platform.random(&mut bytes);

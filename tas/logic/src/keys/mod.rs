@@ -1,4 +1,4 @@
-//! The keys TA: public-key operations, and everything on a stored key.
+//! The keys TA, which has everything on a stored key, and the worker TA, which shares its arithmetic.
 
 #![deny(
     clippy::wildcard_enum_match_arm,
@@ -8,6 +8,7 @@
 mod blobs;
 mod curves;
 mod fleet;
+mod for_workers;
 mod keyring;
 mod loaded;
 mod manage;
@@ -17,6 +18,9 @@ mod openings;
 mod operations;
 mod rsa;
 mod validate;
+mod worker;
+
+pub use worker::Worker;
 
 use teasel_descriptor::command::CommandId;
 
@@ -26,6 +30,7 @@ use self::loaded::Loaded;
 use self::openings::Openings;
 use crate::call::Call;
 use crate::instance::Service;
+use crate::leases::Lessor;
 use crate::platform::Platform;
 use crate::session::Session;
 use crate::symmetric::{Symmetric, serve_random};
@@ -33,6 +38,7 @@ use crate::{Result, SessionId};
 
 pub struct Keys<P: Platform> {
     keyring: Keyring,
+    lessor: Lessor<P>,
     loaded: Loaded<P>,
     symmetric: Symmetric<P>,
 }
@@ -58,6 +64,9 @@ impl<P: Platform> Service<P> for Keys<P> {
         if self.keyring.store.take_reloaded() {
             // So that opening a key brings it back into the cache.
             self.keyring.openings = Openings::default();
+            let stored = self.keyring.store.indexed();
+            self.lessor
+                .end(|id| stored.iter().all(|entry| entry.summary.id != *id));
         }
         outcome
     }
@@ -73,6 +82,7 @@ impl<P: Platform> Service<P> for Keys<P> {
 
     fn forget_storage(&mut self) {
         self.keyring = Keyring::default();
+        self.lessor.end(|_| true);
         self.unload_keys();
     }
 }
@@ -87,12 +97,18 @@ impl<P: Platform> Keys<P> {
     fn dispatch(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         let (id, caller) = (session.id, session.caller);
         match call.id {
-            CommandId::Sign => self.sign(platform, id, call),
-            CommandId::Verify => operations::verify(platform, call),
-            CommandId::Encrypt => operations::encrypt(platform, call),
-            CommandId::Decrypt => self.decrypt(platform, id, call),
-            CommandId::Derive => self.derive(platform, id, call),
-            CommandId::GenerateRsa => operations::generate_rsa(platform, call),
+            CommandId::Sign
+            | CommandId::Verify
+            | CommandId::Encrypt
+            | CommandId::Decrypt
+            | CommandId::Derive
+            | CommandId::GenerateRsa => {
+                operations::serve(platform, &mut self.loaded, &mut self.keyring, id, call)
+            }
+
+            CommandId::LeaseKey => self.lease_key(platform, caller, call),
+            CommandId::AdmitKey => self.admit_key(platform, caller, call),
+            CommandId::StoreKey => self.store_key(platform, caller, call),
 
             CommandId::CreateKey => self.create_key(platform, caller, call),
             CommandId::ImportKey => self.import_key(platform, caller, call),
@@ -129,6 +145,7 @@ impl<P: Platform> Default for Keys<P> {
     fn default() -> Self {
         Keys {
             keyring: Keyring::default(),
+            lessor: Lessor::default(),
             loaded: Loaded::default(),
             symmetric: Symmetric::default(),
         }

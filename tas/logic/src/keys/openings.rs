@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use teasel_descriptor::{KeyId, PublicKey, wire};
 
 use crate::Result;
-use crate::memory::{Bytes, encoded, make_room};
+use crate::memory::{Bytes, encoded, insert, make_room};
 
 /// Enough for 1,024 RSA-4096 keys, or a full store of P-256 keys.
 const BUDGET: usize = 640 * 1024;
@@ -49,15 +49,15 @@ impl Openings {
             self.cost -= dropped.len() + OVERHEAD;
         }
         let at = self.search(&id).unwrap_or_else(|at| at);
-        self.kept.insert(at.min(self.kept.len()), (id, opening));
-        Ok(())
+        insert(&mut self.kept, at, (id, opening))
     }
 
     pub fn remove(&mut self, id: &KeyId) {
         if let Ok(at) = self.search(id)
-            && at < self.kept.len()
+            && let Some((_, opening)) = self.kept.get(at)
         {
-            self.cost -= self.kept.remove(at).1.len() + OVERHEAD;
+            self.cost -= opening.len() + OVERHEAD;
+            self.kept.retain(|(kept, _)| kept != id);
         }
     }
 

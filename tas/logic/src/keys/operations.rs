@@ -1,40 +1,69 @@
 //! The public-key commands.
 
-use teasel_descriptor::command::{Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
+use teasel_descriptor::command::{CommandId, Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
 use teasel_descriptor::limits::ECDSA_DIGEST_LEN;
 use teasel_descriptor::{
     Curve, Fault, KeyRef, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses,
 };
 
-use super::loaded::Granted;
+use super::loaded::{Granted, Loaded, StoredKeys};
 use super::validate::{self, check_public, signature_len};
-use super::{Keys, curves, rsa};
+use super::{curves, rsa};
 use crate::call::{Call, snapshot};
 use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose, Shared};
 use crate::{Result, SessionId, entropy};
 
-impl<P: Platform> Keys<P> {
-    pub(super) fn sign(&mut self, platform: &P, session: SessionId, call: &mut Call) -> Result<()> {
+/// Serves a public-key command, in the keys TA or a worker. Any other command is unsupported.
+#[expect(
+    clippy::wildcard_enum_match_arm,
+    reason = "the other commands are not about key types"
+)]
+pub fn serve<P: Platform>(
+    platform: &P,
+    loaded: &mut Loaded<P>,
+    stored: &mut impl StoredKeys<P>,
+    session: SessionId,
+    call: &mut Call,
+) -> Result<()> {
+    match call.id {
+        CommandId::Sign => loaded.sign(platform, stored, session, call),
+        CommandId::Verify => verify(platform, call),
+        CommandId::Encrypt => encrypt(platform, call),
+        CommandId::Decrypt => loaded.decrypt(platform, stored, session, call),
+        CommandId::Derive => loaded.derive(platform, stored, session, call),
+        CommandId::GenerateRsa => generate_rsa(platform, call),
+        _ => Err(Fault::Unsupported),
+    }
+}
+
+impl<P: Platform> Loaded<P> {
+    fn sign(
+        &mut self,
+        platform: &P,
+        stored: &mut impl StoredKeys<P>,
+        session: SessionId,
+        call: &mut Call,
+    ) -> Result<()> {
         let Sign {
             key,
             scheme,
             digest,
         } = call.request()?;
-        let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::SIGN)?;
+        let granted = Granted::new(platform, stored, session, key, Uses::SIGN)?;
         let public = granted.key.public_half().ok_or(Fault::WrongKeyType)?;
         let message = signed_message::<P>(&public, scheme, digest, call.input()?)?;
         let signature = match public {
             PublicKey::Rsa { n, .. } => {
                 let may_decrypt = granted.uses.contains(Uses::RAW_RSA);
-                let key = self.loaded.get(platform, granted, Purpose::Rsa)?;
+                let key = self.get(platform, granted, Purpose::Rsa)?;
                 let mut block = rsa::encode_signature(platform, n, scheme, &message, may_decrypt)?;
                 key.rsa(&mut block)?;
                 block
             }
             PublicKey::Ec { .. } | PublicKey::Ed25519(_) => {
                 let mut signature = zeroed(signature_len(&public)?)?;
-                let loaded = self.loaded.get(platform, granted, Purpose::Sign)?;
+                let loaded = self.get(platform, granted, Purpose::Sign)?;
                 if scheme == Scheme::Ecdsa
                     && matches!(key, KeyRef::Stored(_))
                     && !loaded.is_hardened()
@@ -49,9 +78,10 @@ impl<P: Platform> Keys<P> {
         call.reply::<Sign>(&&signature[..])
     }
 
-    pub(super) fn decrypt(
+    fn decrypt(
         &mut self,
         platform: &P,
+        stored: &mut impl StoredKeys<P>,
         session: SessionId,
         call: &mut Call,
     ) -> Result<()> {
@@ -66,12 +96,12 @@ impl<P: Platform> Keys<P> {
             Padding::Pkcs1 | Padding::Pkcs1Block => Uses::DECRYPT_PKCS1,
             _ => return Err(Fault::Unsupported),
         };
-        let granted = Granted::new(platform, &mut self.keyring, session, key, least_use)?;
+        let granted = Granted::new(platform, stored, session, key, least_use)?;
         let PrivateKey::Rsa { n, e, d, .. } = granted.key else {
             return Err(Fault::WrongKeyType);
         };
         let may_decrypt = padding != Padding::Raw || granted.uses.contains(Uses::RAW_RSA);
-        let key = self.loaded.slot(platform, granted, Purpose::Rsa)?;
+        let key = self.slot(platform, granted, Purpose::Rsa)?;
         rsa::check_block(n, ciphertext)?;
         if !may_decrypt && !rsa::is_signature_encoding(platform, n, ciphertext)? {
             return Err(Fault::UseDenied);
@@ -82,14 +112,15 @@ impl<P: Platform> Keys<P> {
         call.reply::<Decrypt>(&plaintext)
     }
 
-    pub(super) fn derive(
+    fn derive(
         &mut self,
         platform: &P,
+        stored: &mut impl StoredKeys<P>,
         session: SessionId,
         call: &mut Call,
     ) -> Result<()> {
         let Derive { key, peer } = call.plain_request()?;
-        let granted = Granted::new(platform, &mut self.keyring, session, key, Uses::DERIVE)?;
+        let granted = Granted::new(platform, stored, session, key, Uses::DERIVE)?;
         let key_type = granted.key.key_type();
         let len = key_type.spec().shared_secret_len;
         let mut secret = zeroed(len.ok_or(Fault::WrongKeyType)?)?;
@@ -100,14 +131,13 @@ impl<P: Platform> Keys<P> {
             PublicKey::Rsa { .. } | PublicKey::Ed25519(_) => None,
         };
         let peer = peer.ok_or(Fault::BadPeer)?;
-        self.loaded
-            .get(platform, granted, Purpose::Derive)?
+        self.get(platform, granted, Purpose::Derive)?
             .derive(peer, &mut secret)?;
         call.reply::<Derive>(&&secret[..])
     }
 }
 
-pub fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
+fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
     let Verify {
         key,
         scheme,
@@ -136,7 +166,7 @@ pub fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
     call.reply::<Verify>(&valid)
 }
 
-pub fn encrypt(platform: &impl Platform, call: &mut Call) -> Result<()> {
+fn encrypt(platform: &impl Platform, call: &mut Call) -> Result<()> {
     let Encrypt {
         key,
         padding,
@@ -151,7 +181,7 @@ pub fn encrypt(platform: &impl Platform, call: &mut Call) -> Result<()> {
     call.reply::<Encrypt>(&&block[..])
 }
 
-pub fn generate_rsa(platform: &impl Platform, call: &mut Call) -> Result<()> {
+fn generate_rsa(platform: &impl Platform, call: &mut Call) -> Result<()> {
     let GenerateRsa { bits } = call.plain_request()?;
     validate::check_type(KeyType::Rsa(bits))?;
     let key = rsa::generate(platform, bits)?;

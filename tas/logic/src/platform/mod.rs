@@ -9,17 +9,19 @@
 mod asymmetric;
 mod buffer;
 mod guarantees;
+mod link;
 mod symmetric;
 
 pub use asymmetric::{AsymmetricOperation, Purpose};
 pub use buffer::{Data, Input, Shared};
 pub use guarantees::Guarantees;
+pub use link::{Link, Payload};
 pub use symmetric::{CipherOperation, DigestOperation, GcmOperation};
 
 use core::sync::atomic::Ordering::Relaxed;
 
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey};
+use teasel_descriptor::{DeviceState, Direction, Hash, KeyType, Mode, PrivateKey, PublicKey, Ta};
 use zeroize::Zeroizing;
 
 use crate::{OwnedKey, Result};
@@ -39,6 +41,8 @@ pub trait Platform {
     type Asymmetric: AsymmetricOperation;
     /// A storage object that is open for reading.
     type Object: StorageObject;
+    /// A session with another TA.
+    type Link: Link;
 
     /// What the logic may count on.
     fn guarantees(&self) -> Guarantees;
@@ -129,6 +133,17 @@ pub trait Platform {
     fn storage_generation(&self) -> Result<Option<u32>> {
         Ok(None)
     }
+
+    /// Whether one TA may wait for another, as workers do, without the risk of a deadlock.
+    fn allows_workers(&self) -> bool;
+
+    /// Opens a session with another of Teasel's TAs, which sees [`Identity::of_ta`](crate::Identity::of_ta)
+    /// as its client. Fails with a fault of storage, or with `Unreachable`, if it cannot be loaded.
+    ///
+    /// # Panics
+    ///
+    /// Unless the platform [allows workers](Self::allows_workers).
+    fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link>;
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.
     fn measurement(&self) -> Option<[u8; 32]>;

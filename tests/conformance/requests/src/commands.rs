@@ -24,8 +24,15 @@ pub fn any(ta: Ta, f: &mut Fields, learned: &Learned) -> Call {
 }
 
 fn serves(ta: Ta, id: Id) -> bool {
+    let has_arithmetic = matches!(ta, Ta::Keys | Ta::Worker);
     match id {
         Id::Status => true,
+        Id::StartLease | Id::EndLease | Id::CheckLease => ta == Ta::Leases,
+        _ if ta == Ta::Leases => false,
+        Id::Sign | Id::Verify | Id::Encrypt | Id::Decrypt | Id::Derive => has_arithmetic,
+        Id::GenerateRsa | Id::CreateKey => has_arithmetic,
+        _ if ta == Ta::Worker => false,
+        Id::LeaseKey | Id::AdmitKey | Id::StoreKey => ta == Ta::Keys,
         Id::CopyStream | Id::CloseStream => ta != Ta::Vault,
         Id::Digest => matches!(ta, Ta::Digest | Ta::Keys),
         Id::Cipher | Id::Gcm => matches!(ta, Ta::Cipher | Ta::Keys),
@@ -174,6 +181,22 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         }
         Id::DeleteSecret => Call::new(&c::DeleteSecret(f.name())),
         Id::ListSecrets => Call::new(&c::ListSecrets { after: f.after() }),
+
+        Id::LeaseKey => Call::new(&c::LeaseKey(f.token(learned))),
+        Id::AdmitKey => {
+            let key_type = f.key_type();
+            let new = f.new_key(key_type);
+            let request = c::CreateKey { new, key_type };
+            Call::new(&c::AdmitKey { uid: 0, request })
+        }
+        Id::StoreKey => {
+            let key = f.private_key();
+            let new = f.new_key(key.key_type());
+            Call::new(&c::StoreKey { uid: 0, new, key })
+        }
+        Id::StartLease => Call::new(&c::StartLease(f.token(learned).id)),
+        Id::EndLease => Call::new(&c::EndLease(f.token(learned).id)),
+        Id::CheckLease => Call::new(&c::CheckLease(f.token(learned).id)),
     }
 }
 
@@ -198,6 +221,9 @@ pub fn learn(call: &Call, learned: &mut Learned) {
         Id::Sign | Id::Encrypt => learned.block = call.reply::<c::Sign>().to_vec(),
         Id::CreateKey | Id::ImportKey | Id::OpenKey => {
             learned.tokens.push(call.reply::<c::OpenKey>().token)
+        }
+        Id::LeaseKey | Id::AdmitKey | Id::StoreKey | Id::StartLease | Id::EndLease => {
+            panic!("Linux was taken for a TA")
         }
         Id::StartSeal => learned.seal_header = call.reply::<c::StartSeal>().to_vec(),
         Id::SealSegment => {

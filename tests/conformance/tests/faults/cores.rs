@@ -60,6 +60,10 @@ fn sixty_four_processes_at_once_all_complete() {
         let (tee, mut data) = (connect(MODES[index as usize % 2]), Data::new(1000 + index));
         let key = tee.open_key(&hmac.info().name).unwrap();
         check_all(&key, &mut data);
+        // So that more want a worker than may have one.
+        if !is_stock() {
+            check_signature(&ec, &mut data).unwrap();
+        }
         wait_for_all();
         check_all(&key, &mut data);
         // Stock firmware has neither the heap nor the speed for all to do these.

@@ -6,21 +6,28 @@
 use std::env;
 
 use gp_transport::{
-    CopyTransfer, Digest, ErrorKind, Hash, Param, Rules, Ta, Tee, Transfer, TransferMode,
+    CopyTransfer, Digest, ErrorKind, Fault, Hash, Param, Rules, Ta, Tee, Transfer, TransferMode,
 };
 use teasel_conformance::raw::Raw;
-use teasel_conformance::{Data, MODES, Names, failure};
+use teasel_conformance::{Data, MODES, Names, failure, refusal};
 
-use crate::{LONG, check_cipher, check_digest, check_hmac, hmac_key, turn, witness};
+use crate::workers::has_workers;
+use crate::{
+    LONG, check_cipher, check_digest, check_hmac, check_signature, ec_key, hmac_key, turn, witness,
+};
 
 const CRASH_COMMAND: u32 = 0xdead;
 
 /// Kills the keys and vault TAs, as another client might.
 fn kill_shared_tas(tee: &Tee) {
+    kill(tee, &[Ta::Keys, Ta::Vault]);
+}
+
+fn kill(tee: &Tee, tas: &[Ta]) {
     if env::var_os("TEASEL_CRASHABLE").is_none() {
         return witness::kill_tas();
     }
-    for ta in [Ta::Keys, Ta::Vault] {
+    for &ta in tas {
         let mut session = Raw::open(tee, ta).into_session();
         let crashed = CopyTransfer.invoke(&mut session, CRASH_COMMAND, &mut Param::none());
         assert_eq!(failure(crashed), ErrorKind::TaDied);
@@ -49,6 +56,30 @@ fn keys_and_secrets_work_at_once_after_their_ta_dies() {
         let mut unsealed = Vec::new();
         tee.unseal(&sealed[..], &mut unsealed).unwrap();
         assert_eq!(unsealed, b"text");
+    }
+}
+
+#[test]
+fn a_key_signs_after_any_death_and_can_still_be_deleted_at_once() {
+    let (_turn, tee) = (turn(), witness::connect(TransferMode::Shared));
+    let (names, mut data) = (Names::new(&tee), Data::new(121));
+    for dying in [&[Ta::Keys][..], &[Ta::Leases], &[Ta::Keys, Ta::Leases]] {
+        let keys = [(); 3].map(|()| ec_key(&names));
+        for key in &keys {
+            check_signature(key, &mut data).unwrap();
+        }
+        kill(&tee, dying);
+        // The first is deleted before anything has noticed the death, and the second after.
+        for key in &keys[..2] {
+            tee.delete_key(&key.info().name).unwrap();
+            assert_eq!(refusal(check_signature(key, &mut data)), Fault::KeyGone);
+            check_signature(&keys[2], &mut data).unwrap();
+            check_signature(&keys[1], &mut data).ok();
+        }
+        let served = || tee.status(Ta::Keys).unwrap().served;
+        let before = served();
+        check_signature(&keys[2], &mut data).unwrap();
+        assert_eq!(served() == before, has_workers(&tee), "{dying:?}");
     }
 }
 

@@ -72,6 +72,12 @@ fn malformed_requests_to_the_keys_ta() {
 }
 
 #[test]
+fn malformed_requests_to_the_worker_and_leases_tas() {
+    converse_with(Ta::Worker, if is_stock() { 100 } else { 1000 });
+    converse_with(Ta::Leases, 200);
+}
+
+#[test]
 fn malformed_requests_to_the_vault_ta() {
     converse_with(Ta::Vault, if is_stock() { 1500 } else { 4000 });
 }

@@ -18,6 +18,7 @@ mod supplicant;
 #[cfg(feature = "board")]
 mod users;
 mod witness;
+mod workers;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -42,6 +43,15 @@ fn turn() -> MutexGuard<'static, ()> {
 fn hostile_clients_fare_no_better_on_an_imitation_of_the_caam() {
     let _turn = turn();
     teasel_conformance::repeat_imitating("caam", "hostile::");
+}
+
+#[cfg(not(feature = "board"))]
+#[test]
+fn keys_fare_alike_on_imitations_of_firmware_with_blobs_and_without_workers() {
+    let _turn = turn();
+    for firmware in ["caam", "old"] {
+        teasel_conformance::repeat_imitating(firmware, "workers::");
+    }
 }
 
 fn hmac_key(names: &Names, rules: &Rules) -> StoredKey {

@@ -6,11 +6,12 @@ use std::os::fd::FromRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
 
-use gp_transport::{ErrorKind, Rules, Supplicant, Ta};
+use gp_transport::{ErrorKind, KeyType, Rules, Supplicant, Ta};
 use teasel_conformance::{Data, Names, failure, tee};
 
 use crate::child::{Child, become_user, in_child, processes, wait_until};
-use crate::{check_all, check_digest, check_hmac, hmac_key, turn};
+use crate::workers::has_workers;
+use crate::{check_all, check_digest, check_hmac, check_signature, ec_key, hmac_key, turn};
 
 /// Runs a script at once, and another when dropped.
 struct Until(String);
@@ -91,8 +92,13 @@ fn while_it_is_absent_calls_fail_and_name_it_rather_than_hang() {
     let names = Names::new(&tee);
     let key = hmac_key(&names, &Rules::default());
     check_hmac(&key).unwrap();
+    let (signers, mut data) = ([(); 2].map(|()| ec_key(&names)), Data::new(162));
+    check_signature(&signers[0], &mut data).unwrap();
     let stopped = Stopped::by(libc::SIGKILL);
     check_hmac(&key).expect("a cached key needs no supplicant");
+    for key in &signers {
+        check_signature(key, &mut data).expect("nor does a worker that is running");
+    }
     in_child(|| {
         let error = check_digest(&tee, b"text").unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NoSupplicant);
@@ -141,6 +147,27 @@ fn while_it_is_paused_calls_wait_even_where_its_process_is_hidden() {
     drop(paused);
     writer.join();
     assert_eq!(*root.get_secret(&name).unwrap(), b"value");
+}
+
+/// The keys TA is stuck in the middle of a change for as long as the supplicant is paused.
+#[test]
+fn while_it_is_paused_a_change_holds_up_no_worker() {
+    let (_turn, tee, mut data) = (turn(), tee(), Data::new(163));
+    let names = Names::new(&tee);
+    let (key, name, pid) = (ec_key(&names), names.key(), supplicant());
+    check_signature(&key, &mut data).unwrap();
+    let has_workers = has_workers(&tee);
+    let paused = run_until_dropped(&format!("kill -STOP {pid}"), &format!("kill -CONT {pid}"));
+    let writer = Child::fork(|| {
+        tee.create_key(&name, KeyType::Hmac, &Rules::default())
+            .unwrap();
+    });
+    writer.wait_until_served();
+    if has_workers {
+        check_signature(&key, &mut data).unwrap();
+    }
+    drop(paused);
+    writer.join();
 }
 
 #[test]

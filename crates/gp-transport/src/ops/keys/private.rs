@@ -7,7 +7,7 @@ use zeroize::{Zeroize, Zeroizing};
 
 use crate::pool::Bulk;
 use crate::wiped::Wiped;
-use crate::{Error, Fault, KeyParts, Padding, PublicKey, Result, Scheme, Ta, Tee};
+use crate::{Error, Fault, KeyParts, Login, Padding, PublicKey, Result, Scheme, Ta, Tee};
 
 /// A key whose operations run in the TEE: an ordinary one that this process holds, or a
 /// [`StoredKey`](crate::StoredKey). Clones share it.
@@ -42,9 +42,7 @@ impl PrivateKey {
     /// [`Tee::create_key`].
     pub fn generate_rsa(tee: &Tee, bits: u16) -> Result<PrivateKey> {
         let request = command::GenerateRsa { bits };
-        tee.call(Ta::Keys, &request, Bulk::NONE, |parts| {
-            Self::raw(tee, parts)
-        })
+        tee.generate(Login::Public, &request, |parts| Self::raw(tee, parts))
     }
 
     /// The parts of an ordinary key. A stored key has none to give.
@@ -73,7 +71,7 @@ impl PrivateKey {
             scheme,
             digest,
         };
-        self.call(&request, Bulk::In(message), |bytes| Ok(bytes.to_vec()))
+        self.compute(&request, Bulk::In(message), |bytes| Ok(bytes.to_vec()))
     }
 
     /// Decrypts with RSA. See [`Padding`] for what each does with bad input.
@@ -83,7 +81,7 @@ impl PrivateKey {
             padding,
             ciphertext,
         };
-        self.call(&request, Bulk::NONE, |bytes| Ok(bytes.to_vec().into()))
+        self.compute(&request, Bulk::NONE, |bytes| Ok(bytes.to_vec().into()))
     }
 
     /// Agrees on a secret with `peer`, by ECDH or X25519.
@@ -92,7 +90,7 @@ impl PrivateKey {
             key: self.reference()?,
             peer: peer.parts(),
         };
-        self.call(&request, Bulk::NONE, |bytes| Ok(bytes.to_vec().into()))
+        self.compute(&request, Bulk::NONE, |bytes| Ok(bytes.to_vec().into()))
     }
 
     pub(super) fn stored(tee: &Tee, name: &str, token: Token, public: Option<PublicKey>) -> Self {
@@ -115,6 +113,16 @@ impl PrivateKey {
         read: impl FnOnce(C::Reply<'_>) -> Result<T>,
     ) -> Result<T> {
         let outcome = self.0.tee.call(Ta::Keys, command, bulk, read);
+        outcome.map_err(|error| self.named_in(error))
+    }
+
+    fn compute<C: Command, T>(
+        &self,
+        command: &C,
+        bulk: Bulk<'_>,
+        read: impl FnOnce(C::Reply<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = self.0.tee.compute(command, bulk, read);
         outcome.map_err(|error| self.named_in(error))
     }
 

@@ -11,7 +11,7 @@ use teasel_descriptor::{Parameters, PublicForm, bit_len, command};
 
 use super::ecdsa::{decode_pair, encode_pair};
 use crate::pool::Bulk;
-use crate::{Curve, Error, KeyType, Padding, PublicParts, Result, Scheme, Ta, Tee, limits};
+use crate::{Curve, Error, KeyType, Padding, PublicParts, Result, Scheme, Tee, limits};
 
 /// A public key of a supported type and size. The TA checks the rest when it is used.
 ///
@@ -155,7 +155,7 @@ impl PublicKey {
             digest,
             signature,
         };
-        tee.call(Ta::Keys, &request, Bulk::In(message), Ok)
+        tee.compute(&request, Bulk::In(message), Ok)
     }
 
     /// Encrypts with RSA, in the TEE.
@@ -165,7 +165,7 @@ impl PublicKey {
             padding,
             plaintext,
         };
-        tee.call(Ta::Keys, &request, Bulk::NONE, |bytes| Ok(bytes.to_vec()))
+        tee.compute(&request, Bulk::NONE, |bytes| Ok(bytes.to_vec()))
     }
 
     fn encode(&self) -> der::Result<Vec<u8>> {

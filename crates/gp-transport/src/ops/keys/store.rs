@@ -72,7 +72,12 @@ impl Tee {
     /// Generates a key in the TEE and stores it, whole or not at all. It never replaces one.
     pub fn create_key(&self, name: &str, key_type: KeyType, rules: &Rules) -> Result<StoredKey> {
         rules.describe(name, key_type, |new| {
-            self.call_for_key(Login::User, &command::CreateKey { new, key_type })
+            let request = command::CreateKey { new, key_type };
+            if matches!(key_type, KeyType::Rsa(_)) {
+                self.generate(Login::User, &request, |opened| self.stored_key(opened))
+            } else {
+                self.call_for_key(Login::User, &request)
+            }
         })
     }
 
@@ -134,11 +139,15 @@ impl Tee {
         C: for<'r> command::Command<Reply<'r> = OpenedKey<'r>>,
     {
         self.call_as(login, Ta::Keys, request, Bulk::NONE, |opened| {
-            let public = opened.public.map(PublicKey::from_parts).transpose()?;
-            Ok(StoredKey {
-                key: PrivateKey::stored(self, opened.info.name.as_str(), opened.token, public),
-                info: Arc::new(KeyInfo::from_wire(opened.info)),
-            })
+            self.stored_key(opened)
+        })
+    }
+
+    fn stored_key(&self, opened: OpenedKey<'_>) -> Result<StoredKey> {
+        let public = opened.public.map(PublicKey::from_parts).transpose()?;
+        Ok(StoredKey {
+            key: PrivateKey::stored(self, opened.info.name.as_str(), opened.token, public),
+            info: Arc::new(KeyInfo::from_wire(opened.info)),
         })
     }
 }
