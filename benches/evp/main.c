@@ -14,6 +14,7 @@ static const struct operation {
 	void (*measure)(const char *, size_t);
 } operations[] = {
 	{ "memory-", measure_memory },	   { "threads-", measure_threads },
+	{ "beside-", measure_beside },	   { "signers-", measure_signers },
 	{ "process-", measure_process },   { "stall-", measure_stall },
 	{ "sign-", measure_sign },	   { "derive-", measure_derive },
 	{ "generate-", measure_generate }, { "tls12-", measure_tls12 },

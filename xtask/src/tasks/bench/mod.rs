@@ -28,7 +28,7 @@ pub struct Arguments {
     /// Boot only these ways [default: all].
     #[arg(long, value_enum, value_delimiter = ',')]
     setup: Vec<Setup>,
-    /// Add the slow rows: 128 MiB, RSA generation, and 2,000 secrets.
+    /// Add the slow rows: 128 MiB, RSA generation, 2,000 secrets and 1,000 keys.
     #[arg(long)]
     full: bool,
     /// Measure only the rows that production and tuned firmware are compared on.
@@ -47,7 +47,8 @@ pub struct Arguments {
     #[arg(long)]
     report_only: bool,
     /// Measure only the operations whose names begin with one of these, such as sha256, aes,
-    /// decrypt, sign-p256, derive, generate, tls13, process, memory, stall, threads or secret.
+    /// decrypt, sign-p256, derive, generate, tls13, process, memory, stall, beside, threads, signers,
+    /// open, flash or secret.
     rows: Vec<String>,
 }
 
@@ -136,17 +137,21 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
 
     let share = checkout("target/xtask/bench");
     lay_out(&share)?;
-    if boots
-        .iter()
-        .flat_map(|boot| &boot.1)
-        .any(|row| row.operation == "secret")
-    {
-        let vault = build_for_board(&["build", "--release", "--bin"], "measure-vault")?;
-        files::install(&vault, &share.join("measure-vault"))?;
+    for (program, operations) in [
+        ("measure-vault", &["secret"][..]),
+        ("measure-store", &["open", "flash"]),
+    ] {
+        let mut rows = boots.iter().flat_map(|boot| &boot.1);
+        if rows.any(|row| operations.contains(&row.operation)) {
+            let built = build_for_board(&["build", "--release", "--bin"], program)?;
+            files::install(&built, &share.join(program))?;
+        }
     }
+    let scratch = tempfile::tempdir()?;
     for (setup, rows) in boots {
         let mut board = Board::boot(&Options {
             share: Some(share.clone()),
+            disk: (setup == Setup::Disk).then(|| scratch.path().join("disk")),
             ..setup.options()
         })?;
         let mut blocks = Blocks::default();

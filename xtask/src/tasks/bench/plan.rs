@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use self::Setup::{NoDynamicShm, Production, Stock, TaArithmetic, Tuned, TwoCores};
+use self::Setup::{Disk, NoDynamicShm, Production, Stock, TaArithmetic, Tuned, TwoCores};
 use crate::{Firmware, Options};
 
 pub const KIB: u64 = 1024;
@@ -10,6 +10,19 @@ pub const MIB: u64 = 1024 * KIB;
 pub const LARGEST: u64 = 128 * MIB;
 /// The paper's payloads, to the nearest AES block.
 pub const PAPER_SIZES: [u64; 6] = [16_384, 82_896, 417_792, 913_408, 2_970_000, LARGEST];
+/// The processes that sign beside a slow operation.
+pub const SIGNERS: u64 = 8;
+/// The keys in a store whose changes are measured.
+pub const FLASH_KEYS: [u64; 2] = [2, 40];
+/// Each slow operation, with its title.
+pub const BESIDE: [(&str, &str); 6] = [
+    ("beside-nothing", "Nothing"),
+    ("beside-generate", "Generating an RSA-4096 key"),
+    ("beside-attest", "The first `attest`"),
+    ("beside-import", "Importing and using an RSA-4096 key"),
+    ("beside-secret", "Storing a secret of 64 KiB"),
+    ("beside-doctor", "`teasel doctor`"),
+];
 const OTHER_SIZES: [u64; 6] = [16, 64, 256, KIB, 4 * KIB, MIB];
 
 /// A way to boot the board.
@@ -28,25 +41,28 @@ pub enum Setup {
     NoDynamicShm,
     /// Tuned firmware on both cores, by wall clock.
     TwoCores,
+    /// Tuned firmware with its store on an ext4 disk.
+    Disk,
 }
 
 /// One run of a program in benches/ for each route.
 pub struct Row {
-    /// As benches/evp/main.c reads it, or `secret`.
+    /// As benches/evp/main.c reads it, or `secret`, `open` or `flash`.
     pub operation: &'static str,
     pub routes: Vec<&'static str>,
-    /// Bytes; entries for the vault; zero where there is no size.
+    /// Bytes; entries of a store; signers; zero where there is no size.
     pub sizes: Vec<u64>,
 }
 
 impl Setup {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Production,
         Tuned,
         Stock,
         TaArithmetic,
         NoDynamicShm,
         TwoCores,
+        Disk,
     ];
 
     pub fn title(self) -> &'static str {
@@ -57,6 +73,7 @@ impl Setup {
             TaArithmetic => "stock, arithmetic in the TAs",
             NoDynamicShm => "production, no dynamic shared memory",
             TwoCores => "tuned, two cores",
+            Disk => "tuned, on a disk",
         }
     }
 
@@ -65,7 +82,7 @@ impl Setup {
             firmware: match self {
                 Production | NoDynamicShm => Firmware::Production,
                 Stock | TaArithmetic => Firmware::Stock,
-                Tuned | TwoCores => Firmware::Tuned,
+                Tuned | TwoCores | Disk => Firmware::Tuned,
             },
             no_dynamic_shm: self == NoDynamicShm,
             ta_arithmetic: self == TaArithmetic,
@@ -95,6 +112,13 @@ impl Setup {
                 "native shared",
                 &[MIB],
             );
+            add("signers-p256 signers-rsa2048", "native shared", &[0]);
+            return rows;
+        }
+        if self == Disk {
+            for keys in FLASH_KEYS {
+                add("flash", "create delete secret", &[keys]);
+            }
             return rows;
         }
         if self == TaArithmetic {
@@ -150,6 +174,9 @@ impl Setup {
         );
         if self == Production {
             add("stall-sha256", "shared", &[KIB]);
+            for (operation, _) in BESIDE {
+                add(operation, "shared", &[SIGNERS]);
+            }
             add("secret", "stored cached", &[200]);
         }
         if full {
@@ -157,6 +184,7 @@ impl Setup {
         }
         if full && self == Production {
             add("secret", "stored cached", &[2000]);
+            add("open", "open", &[100, 1000]);
         }
         rows
     }
@@ -171,10 +199,14 @@ impl Row {
         if operation == "secret" {
             return format!("./measure-vault {route} {sizes}");
         }
+        if ["open", "flash"].contains(&operation) {
+            return format!("./measure-store {route} {sizes}");
+        }
         let measure = format!("{} {sizes}", self.program(route));
         match (operation.split_once('-'), route) {
             (_, "native" | "native-3") => measure,
-            (Some(("sign" | "derive" | "tls12" | "tls13", key)), _) => {
+            (Some(("beside", _)), _) => format!("./install-key.sh teasel p256 >&2 && {measure}"),
+            (Some(("sign" | "signers" | "derive" | "tls12" | "tls13", key)), _) => {
                 let holder = if route == "pkcs11" { route } else { "teasel" };
                 format!("./install-key.sh {holder} {key} >&2 && {measure}")
             }
@@ -191,7 +223,8 @@ impl Row {
     /// Whether the row repeats one piece of work, which can therefore be traced.
     pub fn is_repeated(&self) -> bool {
         let others = [
-            "generate", "memory", "process", "secret", "stall", "threads",
+            "beside", "flash", "open", "signers", "generate", "memory", "process", "secret",
+            "stall", "threads",
         ];
         !others.iter().any(|other| self.operation.starts_with(other))
     }

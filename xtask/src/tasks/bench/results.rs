@@ -36,8 +36,9 @@ impl Measurement {
                 .with_context(|| format!("not a measurement: {line:?}"))
         };
         let unit = match operation.split('-').next() {
-            Some("memory") => "bytes",
+            Some("memory" | "flash") => "bytes",
             Some("threads") => "times one thread",
+            Some("signers") => "times one process",
             _ => "instructions",
         };
         Ok(Self {

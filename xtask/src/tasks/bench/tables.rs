@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use super::goals::{Bound, goals};
 use super::plan::Setup::{self, NoDynamicShm, Production, Stock, TaArithmetic, Tuned};
-use super::plan::{KIB, MIB, PAPER_SIZES};
+use super::plan::{BESIDE, FLASH_KEYS, KIB, MIB, PAPER_SIZES, SIGNERS};
 use super::results::Results;
 
 /// The algorithms that are swept over sizes, each with its title.
@@ -30,6 +30,10 @@ pub fn tables(results: &Results) -> Vec<Table> {
         transfer_table(results),
         key_table(results),
         provider_table(results),
+        stall_table(results),
+        signers_table(results),
+        opening_table(results),
+        flash_table(results),
         vault_table(results),
         tuned_table(results),
     ]
@@ -170,6 +174,43 @@ fn provider_table(results: &Results) -> Table {
     }
     for (operation, title) in KEY_OPERATIONS {
         row(title, operation, 0);
+    }
+    table
+}
+
+fn stall_table(results: &Results) -> Table {
+    let mut table = Table::new("stalls", "Beside | Slowest signature or digest");
+    for (operation, title) in BESIDE {
+        let slowest = results.value(Production, operation, "shared", SIGNERS);
+        table.row(title, [scaled(slowest, 1e6)]);
+    }
+    table
+}
+
+fn signers_table(results: &Results) -> Table {
+    let mut table = Table::new("signers", "Key | Native | Stored");
+    for (operation, title) in [("signers-p256", "P-256"), ("signers-rsa2048", "RSA-2048")] {
+        let gain = |route| ratio(results.value(Setup::TwoCores, operation, route, 0));
+        table.row(title, ["native", "shared"].map(gain));
+    }
+    table
+}
+
+fn opening_table(results: &Results) -> Table {
+    let mut table = Table::new("opening", "Keys | Opening one");
+    for keys in [100, 1000] {
+        let cost = results.value(Production, "open", "open", keys);
+        table.row(&keys.to_string(), [scaled(cost, 1e3)]);
+    }
+    table
+}
+
+fn flash_table(results: &Results) -> Table {
+    let header = "Keys | Creating a key | Deleting a key | Replacing a secret";
+    let mut table = Table::new("flash", header);
+    for keys in FLASH_KEYS {
+        let kib = |route| scaled(results.value(Setup::Disk, "flash", route, keys), 1024.0);
+        table.row(&keys.to_string(), ["create", "delete", "secret"].map(kib));
     }
     table
 }
