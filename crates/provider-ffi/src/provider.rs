@@ -26,6 +26,8 @@ pub struct Provider {
 /// Reads the settings. Neither a bad one nor a missing TEE fails here: programs carry on when a
 /// provider does not load, and would then do the TEE's work in software.
 pub fn start(host: Host) -> Result<(Provider, dispatch::Provider<Provider>)> {
+    // Like every table, now: a child that is forked while another thread fills one would hang on it.
+    LazyLock::force(&DESCRIPTIONS);
     let known = settings::ALL.map(|setting| setting.name.to_owned());
     for name in known.into_iter().chain(unknown_keys(host)?) {
         if let Some(value) = host.configured(&name)? {

@@ -238,7 +238,10 @@ impl AsymmetricOperation for LoadedKey {
     fn derive(&mut self, peer: &[u8], secret: &mut [u8]) -> Result<()> {
         let peer: &[Attribute] = match self.algorithm {
             ALG_X25519 => &[Attribute::bytes(ATTR_X25519_PUBLIC_VALUE, peer)],
-            _ => &coordinates(peer)?,
+            ecdh if Curve::ALL.iter().any(|&on| CurveIds::of(on).ecdh == ecdh) => {
+                &coordinates(peer)?
+            }
+            _ => return Err(Fault::WrongKeyType),
         };
         let object = Object::allocate(sys::TEE_TYPE_GENERIC_SECRET, 8 * secret.len())?;
         // SAFETY: the core only reads the attributes and the buffers that they borrow.

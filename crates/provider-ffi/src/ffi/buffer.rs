@@ -1,10 +1,12 @@
 //! The caller's buffers.
 
 use std::marker::PhantomData;
+use std::ops::Deref;
 use std::{ptr, slice};
 
 use teasel_boundary::bytes_until_nul;
 use teasel_frontend::Data;
+use zeroize::Zeroizing;
 
 use super::error::{Result, invalid};
 
@@ -29,6 +31,12 @@ pub struct Passed<'a> {
     pub(super) data: *const u8,
     pub(super) len: usize,
     caller: PhantomData<&'a [u8]>,
+}
+
+/// Input that stays as it is while the result is written. C lets the two overlap.
+pub(super) enum Apart<'a> {
+    Lent(&'a [u8]),
+    Copied(Zeroizing<Vec<u8>>),
 }
 
 impl Output<'_> {
@@ -147,5 +155,50 @@ impl<'a> Passed<'a> {
     pub fn until_nul(self) -> Option<&'a [u8]> {
         // SAFETY: the bytes are readable up to a NUL or to `len`.
         (!self.data.is_null()).then(|| unsafe { bytes_until_nul(self.data, self.len) })
+    }
+}
+
+impl<'a> Apart<'a> {
+    /// Copies `input` if any of it lies in the `room` bytes at `output`.
+    pub(super) fn new(input: &'a [u8], output: *mut u8, room: usize) -> Self {
+        let (range, output) = (input.as_ptr_range(), output.addr());
+        let end = output.saturating_add(room);
+        if output != 0 && output < range.end.addr() && range.start.addr() < end {
+            return Apart::Copied(input.to_vec().into());
+        }
+        Apart::Lent(input)
+    }
+}
+
+impl Deref for Apart<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Apart::Lent(input) => input,
+            Apart::Copied(input) => input,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn input_is_copied_only_if_the_output_can_reach_it() {
+        let memory = *b"0123456789ab";
+        for (at, room, is_copied) in [
+            (0, 4, false),
+            (0, 5, true),
+            (0, usize::MAX, true),
+            (4, 4, true),
+            (7, 4, true),
+            (8, 4, false),
+        ] {
+            let input = Apart::new(&memory[4..8], memory[at..].as_ptr().cast_mut(), room);
+            assert_eq!(&*input, b"4567");
+            assert_eq!(matches!(input, Apart::Copied(_)), is_copied, "{at} {room}");
+        }
     }
 }

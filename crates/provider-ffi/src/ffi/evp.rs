@@ -29,6 +29,15 @@ pub struct Hasher(Owned<EVP_MD_CTX>);
 /// A private key as the default provider decodes it.
 pub struct DecodedKey(Owned<EVP_PKEY>);
 
+// SAFETY: a fetched algorithm is counted atomically, and never changes.
+unsafe impl Send for DigestType {}
+// SAFETY: as above.
+unsafe impl Sync for DigestType {}
+// SAFETY: a digest's context belongs to no thread.
+unsafe impl Send for Hasher {}
+// SAFETY: `&self` only copies it.
+unsafe impl Sync for Hasher {}
+
 impl DigestType {
     /// The digest of this name that `query` chooses in `library`.
     pub fn fetch(library: Library, name: &CStr, query: Option<&CStr>) -> Result<DigestType> {

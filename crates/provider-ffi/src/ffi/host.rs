@@ -22,6 +22,8 @@ pub struct Host {
 
 // SAFETY: OpenSSL's handles and library contexts may be shared between threads.
 unsafe impl Sync for Host {}
+// SAFETY: as above.
+unsafe impl Send for Host {}
 
 /// A stream that OpenSSL lends for one call.
 pub struct Bio<'a>(*mut OSSL_CORE_BIO, PhantomData<&'a mut ()>);

@@ -11,6 +11,11 @@ use super::sys::{self, OSSL_LIB_CTX, OSSL_PROVIDER};
 #[derive(Clone, Copy)]
 pub struct Library(pub(super) *mut OSSL_LIB_CTX);
 
+// SAFETY: OpenSSL's library contexts may be shared between threads.
+unsafe impl Send for Library {}
+// SAFETY: as above.
+unsafe impl Sync for Library {}
+
 impl Library {
     /// The context in which only the default provider is loaded.
     pub(super) fn own() -> Result<Library> {

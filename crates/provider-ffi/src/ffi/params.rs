@@ -323,9 +323,9 @@ pub trait Ask {
         Ok(unsafe { bytes(data, len.unwrap_or(0)) }?.to_vec())
     }
 
-    /// Asks for a public key of any curve that the TEE knows.
-    fn ask_point(&self, name: &CStr) -> Result<Vec<u8>> {
-        let mut point = vec![0_u8; 133];
+    /// Asks for a public key of at most `len` bytes.
+    fn ask_point(&self, name: &CStr, len: usize) -> Result<Vec<u8>> {
+        let mut point = vec![0_u8; len];
         let len = ask(self, name, sys::OSSL_PARAM_OCTET_STRING, &mut point[..])?;
         point.truncate(len.unwrap_or(0));
         Ok(point)

@@ -51,7 +51,7 @@ fn text(text: &str) -> CString {
 }
 
 /// Our library number. The first call tells OpenSSL the words for our reasons.
-fn library() -> c_int {
+pub(super) fn library() -> c_int {
     static LIBRARY: OnceLock<(c_int, Permanent<ERR_STRING_DATA>)> = OnceLock::new();
     let (library, _) = LIBRARY.get_or_init(|| {
         // SAFETY: no precondition.

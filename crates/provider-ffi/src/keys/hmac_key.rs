@@ -29,6 +29,7 @@ pub fn offer(offers: &mut Offers) {
             &[size, (names::DEFAULT_DIGEST, sys::OSSL_PARAM_UTF8_STRING)],
         )
     });
+    LazyLock::force(&GETTABLE);
     let management = dispatch::KeyManagement::<HmacKey, ()>::new()
         .keymgmt_load(Ok)
         .keymgmt_has(|key, _| Ok(key.is_some()))

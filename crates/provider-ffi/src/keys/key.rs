@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use gp_transport::{Curve, KeyParts, PublicKey, PublicParts, RsaCrt, marker};
+use gp_transport::{Curve, KeyParts, KeyType, PublicKey, PublicParts, RsaCrt, marker};
 use teasel_frontend::{Class, offloads};
 use zeroize::Zeroizing;
 
@@ -133,6 +133,9 @@ impl Key {
         if !self.builtin.has(PUBLIC)? {
             return Ok(None);
         }
+        let point = |name, key_type: KeyType| {
+            self.ask_point(name, key_type.spec().public.map_or(0, |public| public.len))
+        };
         Ok(match self.kind {
             Kind::Rsa => self.read(PUBLIC, |params| {
                 let numbers = params
@@ -141,13 +144,15 @@ impl Key {
                 Ok(numbers.and_then(|(n, e)| PublicKey::rsa(&n, &e).ok()))
             })?,
             Kind::Ec => match self.curve()? {
-                Some(curve) => {
-                    PublicKey::ec(curve, &self.ask_point(names::ENCODED_PUBLIC_KEY)?).ok()
-                }
+                Some(curve) => PublicKey::ec(
+                    curve,
+                    &point(names::ENCODED_PUBLIC_KEY, KeyType::Ec(curve))?,
+                )
+                .ok(),
                 None => None,
             },
-            Kind::Ed25519 => PublicKey::ed25519(&self.ask_point(names::PUBLIC_KEY)?).ok(),
-            Kind::X25519 => PublicKey::x25519(&self.ask_point(names::PUBLIC_KEY)?).ok(),
+            Kind::Ed25519 => PublicKey::ed25519(&point(names::PUBLIC_KEY, KeyType::Ed25519)?).ok(),
+            Kind::X25519 => PublicKey::x25519(&point(names::PUBLIC_KEY, KeyType::X25519)?).ok(),
         })
     }
 

@@ -25,6 +25,9 @@ pub fn offer(offers: &mut Offers) -> Result<()> {
     macro_rules! of_kind {
         ($kind:expr) => {{
             let builtin = || $kind.builtin(OSSL_OP_KEYMGMT);
+            static SETTABLE: OnceLock<Descriptions> = OnceLock::new();
+            let settable = generator::settable($kind)?;
+            SETTABLE.get_or_init(|| settable);
             let table = common
                 .clone()
                 .keymgmt_new(|| Key::empty($kind))
@@ -44,9 +47,7 @@ pub fn offer(offers: &mut Offers) -> Result<()> {
                 })
                 .keymgmt_gen_init(|selection, params| Generator::new($kind, selection, params))
                 .keymgmt_gen_settable_params(|| {
-                    static SETTABLE: OnceLock<Descriptions> = OnceLock::new();
-                    let settable = generator::settable($kind)?;
-                    Ok(SETTABLE.get_or_init(|| settable).params())
+                    Ok(SETTABLE.get().map_or(Params::NONE, Descriptions::params))
                 });
             offers.add(builtin()?.names(), "", table);
         }};

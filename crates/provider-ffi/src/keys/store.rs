@@ -33,6 +33,7 @@ pub fn offer(offers: &mut Offers) {
             &[(names::STORE_EXPECT, sys::OSSL_PARAM_INTEGER)],
         )
     });
+    LazyLock::force(&SETTABLE);
     let table = dispatch::Store::<Loader>::new()
         .store_open(Loader::open)
         .store_settable_ctx_params(|| Ok(SETTABLE.params()))

@@ -26,6 +26,7 @@ pub fn offer(offers: &mut Offers) {
             &ANSWERS.map(|(name, _)| (name, sys::OSSL_PARAM_UNSIGNED_INTEGER)),
         )
     });
+    LazyLock::force(&GETTABLE);
     let table = dispatch::Random::<Random>::new()
         .rand_newctx(|| Ok(Random))
         .rand_instantiate(check_strength)

@@ -31,6 +31,11 @@ pub struct Builtin {
     provider: Raw,
 }
 
+// SAFETY: the default provider's tables never change, and its context is shared between threads.
+unsafe impl Send for Builtin {}
+// SAFETY: as above.
+unsafe impl Sync for Builtin {}
+
 /// A slot whose function has the type `F`.
 pub trait Like<F>: Slot<Function = F> {}
 

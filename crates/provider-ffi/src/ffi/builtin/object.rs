@@ -21,6 +21,11 @@ pub struct Object {
     pub(super) pointer: Owned<c_void>,
 }
 
+// SAFETY: the default provider's objects belong to no thread.
+unsafe impl Send for Object {}
+// SAFETY: OpenSSL lets threads read one object at once, and each change takes `&mut self`.
+unsafe impl Sync for Object {}
+
 impl Object {
     /// A copy of a context.
     pub fn duplicate(&self) -> Result<Object> {

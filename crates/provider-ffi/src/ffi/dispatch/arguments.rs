@@ -6,12 +6,13 @@
 use std::any::Any;
 use std::ffi::{CStr, c_char, c_void};
 
+use crate::ffi::buffer::Apart;
 use crate::ffi::callback::take_offered;
 use crate::ffi::error::{Error, Result, invalid};
 use crate::ffi::sys::Raw;
 
-/// A key of any type.
-pub type AnyKey = Box<dyn Any>;
+/// A key of any type. OpenSSL shares keys between threads.
+pub type AnyKey = Box<dyn Any + Send + Sync>;
 
 pub fn keep<T>(object: T) -> Raw {
     Box::into_raw(Box::new(object)).cast()
@@ -32,7 +33,7 @@ pub unsafe fn exclusive<'a, T>(object: Raw) -> Result<&'a mut T> {
     unsafe { object.cast::<T>().as_mut() }.ok_or_else(null)
 }
 
-pub fn keep_key<K: Any>(key: K) -> Raw {
+pub fn keep_key<K: Any + Send + Sync>(key: K) -> Raw {
     keep::<AnyKey>(Box::new(key))
 }
 
@@ -62,6 +63,16 @@ pub unsafe fn offered_key<K: Any>(reference: *const c_void, len: usize) -> Resul
 pub unsafe fn input<'a, T>(data: *const T, len: usize) -> Result<&'a [u8]> {
     // SAFETY: the caller's promise.
     Ok(unsafe { teasel_boundary::bytes(data, len) }?)
+}
+
+pub unsafe fn apart<'a>(
+    data: *const u8,
+    len: usize,
+    out: *mut u8,
+    room: usize,
+) -> Result<Apart<'a>> {
+    // SAFETY: the caller's promise.
+    Ok(Apart::new(unsafe { input(data, len) }?, out, room))
 }
 
 pub unsafe fn text<'a>(text: *const c_char) -> Option<&'a CStr> {

@@ -94,7 +94,7 @@ table! {
     signature_sign(own, out, written, room, data, len) -> () {
         &'a mut C = exclusive(own)?,
         Output<'a> = Output::new(out, written, room),
-        &'a [u8] = input(data, len)?
+        &'a [u8] = &apart(data, len, out, room)?
     }
     signature_verify(own, signature, signature_len, data, len) -> bool {
         &'a mut C = exclusive(own)?,
@@ -104,7 +104,7 @@ table! {
     signature_verify_recover(own, out, written, room, data, len) -> () {
         &'a mut C = exclusive(own)?,
         Output<'a> = Output::new(out, written, room),
-        &'a [u8] = input(data, len)?
+        &'a [u8] = &apart(data, len, out, room)?
     }
     signature_digest_sign_init(own, digest, raw, params) -> () {
         &'a mut C = exclusive(own)?,
@@ -137,7 +137,7 @@ table! {
     signature_digest_sign(own, out, written, room, data, len) -> () {
         &'a mut C = exclusive(own)?,
         Output<'a> = Output::new(out, written, room),
-        &'a [u8] = input(data, len)?
+        &'a [u8] = &apart(data, len, out, room)?
     }
     signature_digest_verify(own, signature, signature_len, data, len) -> bool {
         &'a mut C = exclusive(own)?,
@@ -193,7 +193,7 @@ table! {
     asym_cipher_encrypt(own, out, written, room, data, len) -> () {
         &'a mut C = exclusive(own)?,
         Output<'a> = Output::new(out, written, room),
-        &'a [u8] = input(data, len)?
+        &'a [u8] = &apart(data, len, out, room)?
     }
     asym_cipher_decrypt_init(own, raw, params) -> () {
         &'a mut C = exclusive(own)?,
@@ -203,6 +203,6 @@ table! {
     asym_cipher_decrypt(own, out, written, room, data, len) -> () {
         &'a mut C = exclusive(own)?,
         Output<'a> = Output::new(out, written, room),
-        &'a [u8] = input(data, len)?
+        &'a [u8] = &apart(data, len, out, room)?
     }
 }

@@ -3,7 +3,8 @@
 //! Each operation has a table type, with a method for each of OpenSSL's slots. The table's type
 //! parameter is its context: the slot that makes a context returns that type, every other slot
 //! takes it, and the table frees it. The functions must take their arguments with any lifetime, so
-//! they cannot keep one past the call. They cannot capture anything either.
+//! they cannot keep one past the call. They cannot capture anything either. OpenSSL passes contexts
+//! between threads, and may copy one in several at once.
 //!
 //! OpenSSL promises an operation only that a key is of the same provider. So a key carries its
 //! type, and one of another type is refused.
@@ -23,7 +24,7 @@ macro_rules! table {
         $(#[$doc])*
         pub struct $table<$($type),*>(Entries, PhantomData<fn($($type),*) -> ($($type,)*)>);
 
-        impl<$($type: 'static),*> $table<$($type),*> {
+        impl<$($type: Send + Sync + 'static),*> $table<$($type),*> {
             /// A table that only frees its objects.
             pub fn new() -> Self {
                 let entries = Entries::new();

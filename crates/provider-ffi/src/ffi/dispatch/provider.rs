@@ -5,6 +5,7 @@ use std::ptr;
 use super::offers::Offers;
 use super::prelude::*;
 use crate::ffi::host::Host;
+use crate::ffi::queue;
 use crate::ffi::sys::{OSSL_CORE_HANDLE, OSSL_DISPATCH, Raw};
 
 /// Defines `OSSL_provider_init`, which calls a function of the type [`Start`].
@@ -91,6 +92,8 @@ pub unsafe fn init<P>(
     // SAFETY: the handle and `core` are the core's, and the other two are places for results.
     guard("OSSL_provider_init", || unsafe {
         let host = Host::new(handle, core)?;
+        // Not at the first error, when another thread might fork halfway through.
+        queue::library();
         let (state, Provider(entries, _)) = start(host)?;
         table.write(entries.as_ptr());
         context.write(keep(Instance {

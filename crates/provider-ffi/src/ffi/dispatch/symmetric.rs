@@ -31,13 +31,13 @@ table! {
     cipher_encrypt_init(own, key, key_len, iv, iv_len, params) -> () {
         &'a mut C = exclusive(own)?,
         Passed<'a> = Passed::new(key, key_len),
-        Option<&'a [u8]> = Passed::new(iv, iv_len).bytes(),
+        Option<&'a [u8]> = copy_of(iv, iv_len).as_deref(),
         Params<'a> = Params::new(params)
     }
     cipher_decrypt_init(own, key, key_len, iv, iv_len, params) -> () {
         &'a mut C = exclusive(own)?,
         Passed<'a> = Passed::new(key, key_len),
-        Option<&'a [u8]> = Passed::new(iv, iv_len).bytes(),
+        Option<&'a [u8]> = copy_of(iv, iv_len).as_deref(),
         Params<'a> = Params::new(params)
     }
     cipher_update(own, out, written, room, data, len) -> bool {
@@ -104,6 +104,15 @@ table! {
     rand_reseed(_, _, _, _, _, _) -> () {}
     rand_get_ctx_params(_, query) -> () { Query<'a> = Query::new(query) }
     rand_gettable_ctx_params(_, _) -> Params<'static> {}
+}
+
+/// A program may pass back the IV that a context lent it, which lies inside that context.
+///
+/// # Safety
+/// `iv` is null, or readable for `len` bytes.
+unsafe fn copy_of(iv: *const u8, len: usize) -> Option<Vec<u8>> {
+    // SAFETY: the caller's promise.
+    unsafe { Passed::new(iv, len) }.bytes().map(<[u8]>::to_vec)
 }
 
 impl<C> Random<C> {
