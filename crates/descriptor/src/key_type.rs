@@ -215,9 +215,17 @@ impl KeyType {
     }
 
     /// The uses that `bits` stand for, if a key of this type can be given them and held to them.
-    pub fn check_uses(self, bits: UseBits) -> Result<Uses, Fault> {
+    pub fn read_uses(self, bits: UseBits) -> Result<Uses, Fault> {
         let uses = bits.of(self);
-        if uses == Uses::NONE || !self.uses().contains(uses) || UseBits::new(uses, self) != bits {
+        if UseBits::new(uses, self) != bits {
+            return Err(Fault::BadUses);
+        }
+        self.check_uses(uses).map(|()| uses)
+    }
+
+    /// Whether a key of this type can be given `uses` and held to them.
+    pub fn check_uses(self, uses: Uses) -> Result<(), Fault> {
+        if uses == Uses::NONE || !self.uses().contains(uses) {
             return Err(Fault::BadUses);
         }
         if let KeyType::Rsa(size) = self
@@ -227,7 +235,7 @@ impl KeyType {
         {
             return Err(Fault::TooSmallToOnlySign);
         }
-        Ok(uses)
+        Ok(())
     }
 }
 

@@ -186,10 +186,10 @@ mod tests {
         ] {
             let (bits, uses) = (UseBits::from_bits(bits), list.parse()?);
             assert_eq!(UseBits::new(uses, key_type), bits, "{list}");
-            assert_eq!(key_type.check_uses(bits), Ok(uses), "{list}");
+            assert_eq!(key_type.read_uses(bits), Ok(uses), "{list}");
         }
         for bits in [32, 33, 64, 96, 98] {
-            let refusal = RSA.check_uses(UseBits::from_bits(bits));
+            let refusal = RSA.read_uses(UseBits::from_bits(bits));
             assert_eq!(refusal, Err(Fault::BadUses), "{bits}");
         }
         Ok(())

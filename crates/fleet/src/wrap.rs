@@ -48,7 +48,7 @@ impl<'a> Parcel<'a> {
     fn encode(&self) -> std::result::Result<Zeroizing<Vec<u8>>, Fault> {
         let key_type = self.key.key_type();
         let uses = UseBits::new(self.uses.unwrap_or(key_type.uses()), key_type);
-        if !key_type.check_uses(uses)?.contains(Uses::REENCRYPT) && !self.destinations.is_empty() {
+        if !key_type.read_uses(uses)?.contains(Uses::REENCRYPT) && !self.destinations.is_empty() {
             return Err(Fault::BadUses);
         }
         if self.destinations.len() > limits::DESTINATIONS {

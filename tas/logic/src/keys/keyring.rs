@@ -132,7 +132,7 @@ impl Keyring {
     ) -> Result<Admission<'a>> {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
-        let uses = key_type.check_uses(new.uses)?;
+        let uses = key_type.read_uses(new.uses)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
