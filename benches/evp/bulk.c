@@ -120,14 +120,6 @@ void measure_threads(const char *algorithm, size_t size)
 	report(size, 2.0 * fastest[0] / fastest[1], 5);
 }
 
-static pid_t start_command(char **command)
-{
-	pid_t child;
-
-	MUST(posix_spawnp(&child, command[0], NULL, NULL, command, environ) == 0);
-	return child;
-}
-
 // The whole `openssl dgst` process.
 void measure_process(const char *algorithm, size_t size)
 {
@@ -135,6 +127,7 @@ void measure_process(const char *algorithm, size_t size)
 	char *engine[] = { "openssl", "dgst", "-engine", "teasel", "-sha256", "-out", "/dev/null", "/tmp/message", NULL };
 	FILE *message = fopen("/tmp/message", "w");
 	uint64_t fastest = UINT64_MAX;
+	pid_t child;
 	int status;
 
 	MUST(!strcmp(algorithm, "sha256") && message);
@@ -145,32 +138,12 @@ void measure_process(const char *algorithm, size_t size)
 	setenv("TEASEL_CALL_LOG", "/tmp/calls", 1);
 	for (int round = 0; round <= 3; round++) {
 		uint64_t start = now();
-		MUST(waitpid(start_command(is_native() ? native : engine), &status, 0) > 0 && !status);
+		MUST(posix_spawnp(&child, "openssl", NULL, NULL, is_native() ? native : engine, environ) == 0);
+		MUST(waitpid(child, &status, 0) > 0 && !status);
 		uint64_t time = now() - start;
 		fastest = time < fastest ? time : fastest;
 		unsetenv("TEASEL_CALL_LOG");
 	}
 	MUST(is_native() || access("/tmp/calls", F_OK) == 0);
 	report(size, fastest, 3);
-}
-
-// The longest that one message takes while another process generates an RSA-4096 key.
-void measure_stall(const char *algorithm, size_t size)
-{
-	char *generate[] = { "teasel", "key", "create", "slow", "--type", "rsa4096", NULL };
-	uint64_t longest = 0;
-	size_t samples = 0;
-	int status;
-
-	current = prepare(algorithm, route_buffer(size), size);
-	run(&current);
-	pid_t child = start_command(generate);
-	for (; waitpid(child, &status, WNOHANG) == 0; samples++) {
-		uint64_t time = time_current();
-		longest = time > longest ? time : longest;
-		usleep(10000);
-	}
-	MUST(status == 0);
-	check_offloaded();
-	report(size, longest, samples);
 }

@@ -15,10 +15,10 @@ static const struct operation {
 } operations[] = {
 	{ "memory-", measure_memory },	   { "threads-", measure_threads },
 	{ "beside-", measure_beside },	   { "signers-", measure_signers },
-	{ "process-", measure_process },   { "stall-", measure_stall },
+	{ "process-", measure_process },   { "generate-", measure_generate },
 	{ "sign-", measure_sign },	   { "derive-", measure_derive },
-	{ "generate-", measure_generate }, { "tls12-", measure_tls12 },
-	{ "tls13-", measure_tls13 },	   { "", measure_bulk },
+	{ "tls12-", measure_tls12 },	   { "tls13-", measure_tls13 },
+	{ "", measure_bulk },
 };
 
 void fail(const char *what)

@@ -36,7 +36,6 @@ void measure_bulk(const char *algorithm, size_t size);
 void measure_memory(const char *algorithm, size_t size);
 void measure_threads(const char *algorithm, size_t size);
 void measure_process(const char *algorithm, size_t size);
-void measure_stall(const char *algorithm, size_t size);
 void measure_beside(const char *operation, size_t signers);
 void measure_signers(const char *key, size_t unused);
 void measure_sign(const char *key, size_t unused);

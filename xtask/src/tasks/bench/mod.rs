@@ -1,10 +1,10 @@
 //! `cargo xtask bench`: what operations cost on the emulated board, beside native OpenSSL.
 
 mod estimate;
-mod goals;
 mod plan;
 mod plots;
 mod results;
+mod summary;
 mod tables;
 
 use std::fs;
@@ -47,12 +47,12 @@ pub struct Arguments {
     #[arg(long)]
     report_only: bool,
     /// Measure only the operations whose names begin with one of these, such as sha256, aes,
-    /// decrypt, sign-p256, derive, generate, tls13, process, memory, stall, beside, threads, signers,
+    /// decrypt, sign-p256, derive, generate, tls13, process, memory, beside, threads, signers,
     /// open, flash or secret.
     rows: Vec<String>,
 }
 
-/// Measures and reports. A missed goal shows in the report; only a failure is an error.
+/// Measures and reports.
 pub fn bench(arguments: &Arguments) -> Result<()> {
     let out = if arguments.publish {
         checkout("docs/performance")

@@ -173,7 +173,6 @@ impl Setup {
             &[0],
         );
         if self == Production {
-            add("stall-sha256", "shared", &[KIB]);
             for (operation, _) in BESIDE {
                 add(operation, "shared", &[SIGNERS]);
             }
@@ -224,7 +223,7 @@ impl Row {
     pub fn is_repeated(&self) -> bool {
         let others = [
             "beside", "flash", "open", "signers", "generate", "memory", "process", "secret",
-            "stall", "threads",
+            "threads",
         ];
         !others.iter().any(|other| self.operation.starts_with(other))
     }

@@ -87,11 +87,20 @@ impl Results {
         self.0.sort_by(|a, b| a.key().cmp(&b.key()));
     }
 
-    pub fn value(&self, setup: Setup, operation: &str, route: &str, size: u64) -> Option<f64> {
-        let found = self
-            .0
+    pub fn find(
+        &self,
+        setup: Setup,
+        operation: &str,
+        route: &str,
+        size: u64,
+    ) -> Option<&Measurement> {
+        self.0
             .iter()
-            .find(|m| m.key() == (setup, operation, route, size));
+            .find(|m| m.key() == (setup, operation, route, size))
+    }
+
+    pub fn value(&self, setup: Setup, operation: &str, route: &str, size: u64) -> Option<f64> {
+        let found = self.find(setup, operation, route, size);
         found.map(|measurement| measurement.value)
     }
 

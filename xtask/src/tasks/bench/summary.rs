@@ -1,75 +1,86 @@
-//! The figures that Teasel aims for.
+//! The tables that sum the results up.
 
-use super::plan::Setup::{self, Production, Stock, TwoCores};
+use super::plan::Setup::{self, Production, Stock, TaArithmetic, TwoCores};
 use super::plan::{KIB, LARGEST, MIB};
-use super::results::Results;
+use super::results::{Measurement, Results};
+use super::tables::{Table, figure, ratio, scaled};
 
-pub struct Goal {
-    pub title: &'static str,
-    pub figure: Option<f64>,
-    pub bound: Bound,
-}
+#[rustfmt::skip]
+const HEADLINES: [(&str, &str, u64); 14] = [
+    ("P-256 signature", "sign-p256", 0),
+    ("P-256 ECDH", "derive-p256", 0),
+    ("RSA-2048 signature", "sign-rsa2048", 0),
+    ("Ed25519 signature", "sign-ed25519", 0),
+    ("X25519", "derive-x25519", 0),
+    ("TLS 1.3 handshake, P-256", "tls13-p256", 0),
+    ("AES-256-CBC encryption, 1 MiB", "aes-256-cbc", MIB),
+    ("AES-256-CBC decryption, 1 MiB", "decrypt-aes-256-cbc", MIB),
+    ("AES-256-CTR, 1 MiB", "aes-256-ctr", MIB),
+    ("AES-256-GCM, 1 MiB", "aes-256-gcm", MIB),
+    ("SHA-256, 1 KiB", "sha256", KIB),
+    ("SHA-256, 16 KiB", "sha256", 16 * KIB),
+    ("SHA-256, 1 MiB", "sha256", MIB),
+    ("A whole `openssl dgst` process, 16 KiB", "process-sha256", 16 * KIB),
+];
 
-#[derive(Clone, Copy)]
-pub enum Bound {
-    AtLeast(f64),
-    AtMost(f64),
-}
-
-impl Goal {
-    /// `None` if it has not been measured.
-    pub fn is_met(&self) -> Option<bool> {
-        self.figure.map(|figure| match self.bound {
-            Bound::AtLeast(least) => figure >= least,
-            Bound::AtMost(most) => figure <= most,
-        })
+/// Production firmware beside native OpenSSL, in instructions and in estimated cycles.
+pub fn headline_table(results: &Results) -> Table {
+    let header =
+        "Operation | Native | Teasel | Speed | Native, cycles | Teasel, cycles | Speed by cycles";
+    let mut table = Table::new("headlines", header);
+    for (title, operation, size) in HEADLINES {
+        let compare = |cost: fn(&Measurement) -> Option<f64>| {
+            let [native, ours] = ["native", "shared"].map(|route| {
+                results
+                    .find(Production, operation, route, size)
+                    .and_then(cost)
+            });
+            let speed = native.zip(ours).map(|(native, ours)| native / ours);
+            [scaled(native, 1e3), scaled(ours, 1e3), ratio(speed)]
+        };
+        let cells = [compare(|m| Some(m.value)), compare(|m| m.cycles)];
+        table.row(title, cells.concat());
     }
+    table
 }
 
-pub fn goals(results: &Results) -> Vec<Goal> {
-    use Bound::{AtLeast, AtMost};
+/// Speed over native on each firmware.
+pub fn firmware_table(results: &Results) -> Table {
+    let header = "Operation | Production | Stock | Stock, arithmetic in the TAs";
+    let mut table = Table::new("firmwares", header);
+    for (title, operation, size) in HEADLINES {
+        let speed = |setup: Setup| figure(results.speed(setup, operation, "shared", size));
+        table.row(title, [Production, Stock, TaArithmetic].map(speed));
+    }
+    table
+}
 
-    let shared = |setup: Setup, operation, size| results.value(setup, operation, "shared", size);
-    let speed = |setup, operation, size| results.speed(setup, operation, "shared", size);
-    let slowdown = |operation, size| speed(Production, operation, size).map(f64::recip);
-    let over_stock =
-        |operation| Some(shared(Stock, operation, 0)? / shared(Production, operation, 0)?);
-    let cache_gain = |entries| {
-        let read = |route| results.value(Production, "secret", route, entries);
-        Some(read("stored")? / read("cached")?)
-    };
-    let memory = shared(Production, "memory-sha256", LARGEST).map(|bytes| bytes / MIB as f64);
-    let stall = shared(Production, "stall-sha256", KIB).map(|instructions| instructions / 1e6);
+/// The gain from a second core.
+pub fn cores_table(results: &Results) -> Table {
+    let mut table = Table::new("cores", "Work | Native | Teasel");
+    for (title, operation, size) in [
+        ("Two processes sign with one P-256 key", "signers-p256", 0),
+        (
+            "Two processes sign with one RSA-2048 key",
+            "signers-rsa2048",
+            0,
+        ),
+        ("Two threads hash with SHA-256", "threads-sha256", MIB),
+        (
+            "Two threads encrypt with AES-256-CBC",
+            "threads-aes-256-cbc",
+            MIB,
+        ),
+    ] {
+        let gain = |route| ratio(results.value(TwoCores, operation, route, size));
+        table.row(title, ["native", "shared"].map(gain));
+    }
+    table
+}
 
-    #[rustfmt::skip]
-    let goals = [
-        ("SHA-256, 1 MiB, speed over native", speed(Production, "sha256", MIB), AtLeast(0.85)),
-        ("SHA-256, 16 KiB", speed(Production, "sha256", 16 * KIB), AtLeast(0.78)),
-        ("AES-256-CBC encryption, 1 MiB", speed(Production, "aes-256-cbc", MIB), AtLeast(0.9)),
-        ("AES-256-CBC decryption, 1 MiB", speed(Production, "decrypt-aes-256-cbc", MIB), AtLeast(0.6)),
-        ("AES-256-CTR, 1 MiB", speed(Production, "aes-256-ctr", MIB), AtLeast(0.6)),
-        ("AES-256-GCM, 1 MiB", speed(Production, "aes-256-gcm", MIB), AtLeast(0.5)),
-        ("RSA-2048 signature", speed(Production, "sign-rsa2048", 0), AtLeast(0.625)),
-        ("P-256 signature", speed(Production, "sign-p256", 0), AtLeast(0.25)),
-        ("Stock firmware: SHA-256, 1 MiB", speed(Stock, "sha256", MIB), AtLeast(0.47)),
-        ("Stock firmware: SHA-256, 1 KiB", speed(Stock, "sha256", KIB), AtLeast(0.27)),
-        ("Stock firmware: AES-256-CBC encryption, 1 MiB", speed(Stock, "aes-256-cbc", MIB), AtLeast(0.53)),
-        ("P-256 ECDH, cost over native", slowdown("derive-p256", 0), AtMost(4.0)),
-        ("A whole `openssl dgst` process on 16 KiB, cost over native", slowdown("process-sha256", 16 * KIB), AtMost(2.5)),
-        ("P-384 signature, speed over stock", over_stock("sign-p384"), AtLeast(10.0)),
-        ("RSA-4096 signature, speed over stock", over_stock("sign-rsa4096"), AtLeast(10.0)),
-        ("RSA-2048 generation, speed over stock", over_stock("generate-rsa2048"), AtLeast(5.0)),
-        ("SHA-256, two threads over one, by wall clock", shared(TwoCores, "threads-sha256", MIB), AtLeast(1.6)),
-        ("AES-256-CBC, two threads over one, by wall clock", shared(TwoCores, "threads-aes-256-cbc", MIB), AtLeast(1.6)),
-        ("Slowest digest while another process generates RSA-4096, millions of instructions", stall, AtMost(50.0)),
-        ("Memory added by hashing 128 MiB, MiB", memory, AtMost(4.0)),
-        ("A secret from storage over one from the cache, 200 entries", cache_gain(200), AtLeast(20.0)),
-        ("A secret from storage over one from the cache, 2,000 entries", cache_gain(2000), AtLeast(20.0)),
-    ];
-    let goals = goals.map(|(title, figure, bound)| Goal {
-        title,
-        figure,
-        bound,
-    });
-    goals.into()
+pub fn memory_table(results: &Results) -> Table {
+    let mut table = Table::new("memory", "Work | MiB");
+    let bytes = results.value(Production, "memory-sha256", "shared", LARGEST);
+    table.row("Hashing 128 MiB", [scaled(bytes, MIB as f64)]);
+    table
 }

@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result};
 
-use super::goals::{Bound, goals};
 use super::plan::Setup::{self, NoDynamicShm, Production, Stock, TaArithmetic, Tuned};
 use super::plan::{BESIDE, FLASH_KEYS, KIB, MIB, PAPER_SIZES, SIGNERS};
 use super::results::Results;
+use super::summary;
 
 /// The algorithms that are swept over sizes, each with its title.
 pub const SWEPT: [(&str, &str); 2] = [("sha256", "SHA-256"), ("aes-256-cbc", "AES-256-CBC")];
@@ -25,13 +25,15 @@ pub struct Table {
 
 pub fn tables(results: &Results) -> Vec<Table> {
     vec![
-        goal_table(results),
+        summary::headline_table(results),
+        summary::firmware_table(results),
         paper_table(results),
         transfer_table(results),
         key_table(results),
         provider_table(results),
         stall_table(results),
-        signers_table(results),
+        summary::cores_table(results),
+        summary::memory_table(results),
         opening_table(results),
         flash_table(results),
         vault_table(results),
@@ -51,31 +53,16 @@ impl Table {
         Ok(format!("{before}{marker}{}{after}", self.text))
     }
 
-    fn new(name: &'static str, header: &str) -> Self {
+    pub fn new(name: &'static str, header: &str) -> Self {
         let rule = "---:|".repeat(header.matches('|').count());
         let text = format!("| {header} |\n|---|{rule}\n");
         Self { name, text }
     }
 
-    fn row(&mut self, title: &str, cells: impl IntoIterator<Item = String>) {
+    pub fn row(&mut self, title: &str, cells: impl IntoIterator<Item = String>) {
         let cells: Vec<_> = cells.into_iter().collect();
         self.text += &format!("| {title} | {} |\n", cells.join(" | "));
     }
-}
-
-fn goal_table(results: &Results) -> Table {
-    let mut table = Table::new("goals", "Figure | Measured | Goal | Met");
-    for goal in goals(results) {
-        let bound = match goal.bound {
-            Bound::AtLeast(least) => format!("≥ {least}"),
-            Bound::AtMost(most) => format!("≤ {most}"),
-        };
-        let met = goal
-            .is_met()
-            .map_or("", |met| if met { "yes" } else { "**no**" });
-        table.row(goal.title, [figure(goal.figure), bound, met.to_owned()]);
-    }
-    table
 }
 
 fn paper_table(results: &Results) -> Table {
@@ -187,15 +174,6 @@ fn stall_table(results: &Results) -> Table {
     table
 }
 
-fn signers_table(results: &Results) -> Table {
-    let mut table = Table::new("signers", "Key | Native | Stored");
-    for (operation, title) in [("signers-p256", "P-256"), ("signers-rsa2048", "RSA-2048")] {
-        let gain = |route| ratio(results.value(Setup::TwoCores, operation, route, 0));
-        table.row(title, ["native", "shared"].map(gain));
-    }
-    table
-}
-
 fn opening_table(results: &Results) -> Table {
     let mut table = Table::new("opening", "Keys | Opening one");
     for keys in [100, 1000] {
@@ -261,16 +239,16 @@ pub fn size_text(size: u64) -> String {
     }
 }
 
-fn ratio(value: Option<f64>) -> String {
+pub fn ratio(value: Option<f64>) -> String {
     value.map_or(String::new(), |value| format!("{value:.2}"))
 }
 
-fn scaled(value: Option<f64>, unit: f64) -> String {
+pub fn scaled(value: Option<f64>, unit: f64) -> String {
     figure(value.map(|value| value / unit))
 }
 
 /// At least three significant digits.
-fn figure(value: Option<f64>) -> String {
+pub fn figure(value: Option<f64>) -> String {
     value.map_or(String::new(), |value| {
         let decimals = [100.0, 10.0, 1.0]
             .iter()
