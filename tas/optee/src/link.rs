@@ -1,22 +1,36 @@
 //! Sessions with Teasel's other TAs.
 //!
-//! A message never passes through memory that Linux can see. The core, or in later releases
-//! libutee, copies it from this TA's heap to pages of secure memory that it maps for the call.
+//! A message never passes through memory that Linux can see. It is copied from this TA's heap to
+//! pages of secure memory that are mapped for the call.
+
+use core::ffi::c_void;
+use core::ptr::{self, NonNull};
+use core::slice;
 
 use teasel_descriptor::wire::{self, ENTROPY_LEN};
 use teasel_descriptor::{Fault, Ta};
-use teasel_ta_logic::Result;
 use teasel_ta_logic::platform::{Link, Payload};
+use teasel_ta_logic::{Checked, Result};
+use zeroize::Zeroize;
 
 use crate::pseudo_ta::memref;
 use crate::{header, sys};
 
+// From libutee's tee_internal_api_extensions.h.
+unsafe extern "C" {
+    fn tee_map_zi(len: usize, flags: u32) -> *mut c_void;
+    fn tee_unmap(pages: *mut c_void, len: usize) -> sys::TEE_Result;
+}
+
 pub struct TaSession(sys::TEE_TASessionHandle);
+
+/// Memory that another TA may be lent. libutee would map some itself, but frees it unwiped.
+struct Pages(NonNull<u8>, usize);
 
 impl TaSession {
     pub fn open(ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self> {
         const TYPES: u32 = sys::TEE_PARAM_TYPE_VALUE_INPUT | sys::TEE_PARAM_TYPE_MEMREF_INPUT << 4;
-        let (uuid, mut handle) = (header::uuid(ta.uuid_bits()), core::ptr::null_mut());
+        let (uuid, mut handle) = (header::uuid(ta.uuid_bits()), ptr::null_mut());
         let none = value([0; 2]);
         let mut params = [none, memref(entropy), none, none];
         // SAFETY: the types describe the parameters, whose buffer outlives the call, and the
@@ -37,31 +51,24 @@ impl TaSession {
             _ => Err(Fault::of_storage(code).unwrap_or(Fault::Unreachable)),
         }
     }
-}
 
-impl Link for TaSession {
-    fn invoke(&self, command: u32, header: &mut [u32; 2], payload: Payload) -> Result<bool> {
-        let (first, none) = (value(*header), value([0; 2]));
-        let (types, mut params) = match payload {
-            Payload::Message(message) => (
-                sys::TEE_PARAM_TYPE_MEMREF_INOUT << 4,
-                [first, memref(&raw mut *message), none, none],
-            ),
-            Payload::Id(id) => {
-                let [low, high] = wire::id_to_values(id).map(value);
-                let input = sys::TEE_PARAM_TYPE_VALUE_INPUT;
-                (input << 4 | input << 8, [first, low, high, none])
-            }
-        };
-        let mut origin = 0;
-        // SAFETY: the session is open, and the types describe the parameters, whose buffer outlives
-        // the call.
+    /// # Safety
+    /// `types` describes the two parameters that follow the header, and any buffer is writable.
+    unsafe fn call(
+        &self,
+        command: u32,
+        header: &mut [u32; 2],
+        types: u32,
+        [second, third]: [sys::TEE_Param; 2],
+    ) -> Result<bool> {
+        let (mut params, mut origin) = ([value(*header), second, third, value([0; 2])], 0);
+        // SAFETY: the session is open, and the rest is the caller's promise.
         let code = unsafe {
             sys::TEE_InvokeTACommand(
                 self.0,
                 sys::TEE_TIMEOUT_INFINITE,
                 command,
-                types | sys::TEE_PARAM_TYPE_VALUE_INOUT,
+                types << 4 | sys::TEE_PARAM_TYPE_VALUE_INOUT,
                 params.as_mut_ptr(),
                 &mut origin,
             )
@@ -82,10 +89,57 @@ impl Link for TaSession {
     }
 }
 
+impl Link for TaSession {
+    fn invoke(&self, command: u32, header: &mut [u32; 2], payload: Payload) -> Result<bool> {
+        match payload {
+            Payload::Message(message) => {
+                let mut pages = Pages::map(message.len())?;
+                pages.bytes().set(message)?;
+                let params = [memref(&raw mut *pages.bytes()), value([0; 2])];
+                // SAFETY: the pages outlive the call.
+                let outcome =
+                    unsafe { self.call(command, header, sys::TEE_PARAM_TYPE_MEMREF_INOUT, params) };
+                message.set(pages.bytes())?;
+                outcome
+            }
+            Payload::Id(id) => {
+                let input = sys::TEE_PARAM_TYPE_VALUE_INPUT;
+                let params = wire::id_to_values(id).map(value);
+                // SAFETY: both are values.
+                unsafe { self.call(command, header, input | input << 4, params) }
+            }
+        }
+    }
+}
+
 impl Drop for TaSession {
     fn drop(&mut self) {
         // SAFETY: the session is open, and is not used again.
         unsafe { sys::TEE_CloseTASession(self.0) }
+    }
+}
+
+impl Pages {
+    fn map(len: usize) -> Result<Pages> {
+        // SAFETY: it takes no pointers.
+        let start = unsafe { tee_map_zi(len, sys::TEE_MEMORY_ACCESS_ANY_OWNER) };
+        Ok(Pages(
+            NonNull::new(start.cast()).ok_or(Fault::NoMemory)?,
+            len,
+        ))
+    }
+
+    fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: that many are mapped, and no other TA has them between calls.
+        unsafe { slice::from_raw_parts_mut(self.0.as_ptr(), self.1) }
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        self.bytes().zeroize();
+        // SAFETY: they are mapped, and are not used again.
+        unsafe { tee_unmap(self.0.as_ptr().cast(), self.1) };
     }
 }
 
