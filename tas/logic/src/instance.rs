@@ -36,6 +36,9 @@ pub trait Service<P: Platform>: Default {
     /// Whether a request that is only a key's identifier may come as two values.
     const TAKES_IDS: bool = false;
 
+    /// Most sessions with Linux, for a TA that must keep its heap for other TAs.
+    const LINUX_SESSIONS: Option<usize> = None;
+
     /// Whether the command may draw randomness, itself or through the TEE's core.
     fn needs_entropy(command: CommandId) -> bool;
 
@@ -203,6 +206,11 @@ impl<P: Platform, S: Service<P>> Entry for Instance<P, S> {
         } else {
             Caller::Public
         };
+        let is_linux = |caller: &Caller| !matches!(caller, Caller::Ta(_));
+        let others = self.sessions.iter().filter(|open| is_linux(&open.caller));
+        if is_linux(&caller) && S::LINUX_SESSIONS.is_some_and(|most| others.count() >= most) {
+            return Err(Fault::Quota);
+        }
         if self.scratch.is_empty() {
             self.scratch = zeroed(2 * MESSAGE_LEN)?;
         }

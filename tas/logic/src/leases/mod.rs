@@ -33,6 +33,8 @@ pub struct Leases {
 impl<P: Platform> Service<P> for Leases {
     const CHECKS_IDENTITY: bool = true;
     const TAKES_IDS: bool = true;
+    /// Linux only asks for its status.
+    const LINUX_SESSIONS: Option<usize> = Some(32);
 
     fn needs_entropy(_: CommandId) -> bool {
         false

@@ -162,6 +162,20 @@ fn what_tas_ask_of_each_other_is_refused_to_linux() {
 }
 
 #[test]
+fn linux_cannot_fill_the_leases_ta_with_sessions() {
+    let (_turn, tee) = (turn(), tee());
+    let names = Names::new(&tee);
+    let open = |_| Raw::claiming(&tee, Ta::Leases, Login::Public, 0).ok();
+    let held: Vec<_> = (0..40).map_while(open).collect();
+    assert!((24..=32).contains(&held.len()), "{}", held.len());
+    let (key, mut data) = (ec_key(&names), Data::new(185));
+    check_signature(&key, &mut data).unwrap();
+    let before = served(&tee);
+    check_signature(&key, &mut data).unwrap();
+    assert_eq!(served(&tee) - before, u64::from(!has_workers(&tee)));
+}
+
+#[test]
 fn a_process_may_use_more_keys_than_its_worker_holds() {
     let (_turn, tee, mut data) = (turn(), tee(), Data::new(183));
     let names = Names::new(&tee);
