@@ -43,9 +43,11 @@
 /*
  * A TA that waits for another keeps its page tables. Each of Teasel's holds
  * up to four, and the one that they wait for may need 32 for a client's
- * buffers. Before 4.3 the number of tables cannot be chosen.
+ * buffers, or with LPAE all that there are. Before 4.3 the number of tables
+ * cannot be chosen.
  */
 #if CFG_OPTEE_REVISION_MAJOR * 100 + CFG_OPTEE_REVISION_MINOR >= 403 && \
+	!defined(CFG_WITH_LPAE) && \
 	CFG_PGT_CACHE_ENTRIES >= 32 + 4 * CFG_NUM_THREADS
 #define ALLOWS_WORKERS	IS_ENABLED(CFG_CONCURRENT_SINGLE_INSTANCE_TA)
 #else

@@ -74,7 +74,9 @@ impl Tee {
             transfer.invoke(&mut session, GET_PUBLIC_KEY, &mut params)
         };
         // Without workers, the service would hold the lock that the keys TA needs all the same.
-        if self.has_workers().is_ok_and(|has_workers| has_workers) {
+        // And on a device that refuses new keys, the service must make none.
+        let status = self.status(Ta::Keys);
+        if status.is_ok_and(|it| it.workers && it.device.missing_step().is_none()) {
             let _ = ask();
         }
     }

@@ -6,8 +6,6 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use super::{Connection, byte_lock};
 use crate::Ta;
@@ -17,14 +15,11 @@ use crate::os::fork::Process;
 const SYMMETRIC: Range<usize> = 0..INSTANCES;
 const WORKING: Range<usize> = SYMMETRIC.end..SYMMETRIC.end + WORKERS;
 const GENERATING: Range<usize> = WORKING.end..WORKING.end + GENERATIONS;
+const SPARE: Range<usize> = GENERATING.end..GENERATING.end + GENERATIONS;
 /// How many bytes are locked at most.
-pub(super) const LOCKS: usize = GENERATING.end;
+pub(super) const LOCKS: usize = SPARE.end;
 
-/// A process that is stopped keeps its lock, so no turn is awaited for ever.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
-const POLL_INTERVAL: Duration = Duration::from_millis(50);
-
-pub(super) struct InstanceLock {
+pub(crate) struct InstanceLock {
     connection: Arc<Connection>,
     /// `None` on a backend that has no device, and so no bound.
     byte: Option<usize>,
@@ -38,15 +33,10 @@ impl InstanceLock {
         Self::take_one_of(connection, bytes)
     }
 
-    /// Waits for a turn to generate a key. Waiting here takes none of OP-TEE's few threads.
-    pub fn to_generate(connection: &Arc<Connection>) -> Option<InstanceLock> {
-        let start = Instant::now();
-        loop {
-            match Self::take_one_of(connection, GENERATING) {
-                None if start.elapsed() < LONGEST_WAIT => thread::sleep(POLL_INTERVAL),
-                settled => return settled,
-            }
-        }
+    /// A turn to generate a key, if one is free. There are as many again that are `spare`.
+    pub fn to_generate(connection: &Arc<Connection>, spare: bool) -> Option<InstanceLock> {
+        let end = if spare { SPARE.end } else { GENERATING.end };
+        Self::take_one_of(connection, GENERATING.start..end)
     }
 
     fn take_one_of(connection: &Arc<Connection>, bytes: Range<usize>) -> Option<InstanceLock> {

@@ -17,6 +17,7 @@ mod supplicant;
 mod tracked_fd;
 
 pub(crate) use connection::Connection;
+pub(crate) use instance_lock::InstanceLock;
 pub(crate) use memory::{Allocation, Registration};
 pub(crate) use pages::Pages;
 pub(crate) use session::{Session, Target};

@@ -19,8 +19,6 @@ pub(crate) enum Target {
     /// An instance of one of ours that counts against the limit for all processes. Past the limit,
     /// opening fails with [`ErrorKind::NoRoom`].
     CountedInstance(Ta),
-    /// A worker for one long call, once it is that call's turn.
-    Generator,
 }
 
 /// A session that is used and closed only by the process that opened it, on an intact connection.
@@ -49,10 +47,6 @@ impl Session {
                 let lock = InstanceLock::take(connection, ta).ok_or_else(at_limit)?;
                 (ta.uuid_bits(), Some(lock))
             }
-            Target::Generator => (
-                Ta::Worker.uuid_bits(),
-                InstanceLock::to_generate(connection),
-            ),
         };
         // Only sessions without a login stay open between calls, and so can be left behind.
         let device = (connection.device.as_ref()).filter(|_| login == Login::Public);

@@ -57,6 +57,11 @@ impl Connection {
         settled.or_else(|| find(device)).ok_or_else(not_running)
     }
 
+    /// Whether one is running at this moment, as far as that can be seen.
+    pub(crate) fn has_supplicant(&self) -> bool {
+        self.device.as_ref().is_none_or(|it| find(it).is_some())
+    }
+
     /// Makes a `call` that may use the TEE's storage. It waits for a supplicant and, if it is
     /// `repeatable`, is made again when the supplicant ends under it.
     pub fn with_storage<T>(

@@ -63,6 +63,11 @@ impl Channel {
         self.serial
     }
 
+    /// Whether a call would find a session, or could load the TA for one.
+    pub fn is_ready(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::is_usable) || self.backend.can_load_tas()
+    }
+
     /// Gives up the session and the shared memory.
     pub fn close(&mut self) {
         self.session = None;
@@ -103,7 +108,7 @@ impl Channel {
         match via {
             Via::Login(login) => {
                 let mut session = match self.ta {
-                    Ta::Worker => self.open_or_share(Target::Generator, login)?,
+                    Ta::Worker => self.open_or_share(Target::Ta(self.ta), login)?,
                     _ => self.open(Target::Ta(self.ta), login)?,
                 };
                 self.exchange_with_storage(&mut session, request, bulk)

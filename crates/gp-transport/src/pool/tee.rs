@@ -149,9 +149,15 @@ impl Tee {
             drop(busy);
             let slots = self.slots(ta);
             let free = slots.iter().find_map(|slot| slot.channel.try_lock().ok());
-            free.unwrap_or_else(|| {
+            let chosen = free.unwrap_or_else(|| {
                 guard.lock(&slots[NEXT_TO_WAIT_FOR.fetch_add(1, Relaxed) % slots.len()].channel)
-            })
+            });
+            if chosen.is_ready() {
+                return chosen;
+            }
+            // A further instance cannot be loaded, but the first may be running.
+            drop(chosen);
+            guard.lock(&slots[0].channel)
         });
         work(&mut channel)
     }

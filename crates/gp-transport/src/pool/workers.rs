@@ -1,11 +1,19 @@
 //! Sends public-key arithmetic to the worker TA, where the firmware allows it, and else to the keys TA.
 
+use std::thread;
+use std::time::{Duration, Instant};
+
 use teasel_descriptor::command::{Command, Status};
 
 use super::channel::{Channel, Via};
 use super::{Bulk, Tee};
 use crate::os::fork;
-use crate::{Login, Result, Ta};
+use crate::{Error, ErrorKind, Login, Result, Ta};
+
+/// A process that is stopped keeps its turn, so a client that has waited this long may take a spare one.
+const WAIT_FOR_SPARE: Duration = Duration::from_secs(2 * 60);
+const LONGEST_WAIT: Duration = Duration::from_secs(20 * 60);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 impl Tee {
     /// Whether the firmware allows workers. The keys TA is asked once.
@@ -44,13 +52,29 @@ impl Tee {
     ) -> Result<T> {
         let mut bulk = Bulk::NONE;
         match (self.has_workers()?, login) {
-            (true, _) => {
-                let _guard = fork::block();
+            (true, _) => self.in_turn(|| {
                 let mut channel = Channel::new(self.backend_handle(), Ta::Worker);
                 channel.call(Via::Login(login), command, &mut bulk, read)
-            }
+            }),
             (false, Login::Public) => self.call(Ta::Keys, command, bulk, read),
             (false, _) => self.call_as(login, Ta::Keys, command, bulk, read),
         }
+    }
+
+    /// Waiting for the turn takes none of OP-TEE's few threads, and does not hold up a `fork`.
+    fn in_turn<T>(&self, generate: impl FnOnce() -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        while start.elapsed() < LONGEST_WAIT {
+            let (guard, spare) = (fork::block(), start.elapsed() > WAIT_FOR_SPARE);
+            if let Some(_turn) = self.backend_handle().turn_to_generate(spare)? {
+                return generate();
+            }
+            drop(guard);
+            thread::sleep(POLL_INTERVAL);
+        }
+        Err(Error::new(
+            ErrorKind::NoRoom,
+            "other processes have been generating RSA keys for twenty minutes; end any that is stopped, and try again",
+        ))
     }
 }

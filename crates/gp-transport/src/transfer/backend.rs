@@ -3,7 +3,7 @@ use std::sync::{Arc, OnceLock};
 use super::regions::Regions;
 use crate::counters::LiveCounters;
 use crate::gp::Library;
-use crate::optee::Connection;
+use crate::optee::{Connection, InstanceLock};
 use crate::os::fork::{self, ForkSafeMutex};
 use crate::{Config, Result};
 
@@ -38,6 +38,16 @@ impl Backend {
             let connection = Connection::open(library, configured)?;
             Ok(Arc::clone(slot.insert(Arc::new(connection))))
         })
+    }
+
+    /// Whether a TA could be loaded now. It does not wait.
+    pub fn can_load_tas(&self) -> bool {
+        self.connection().is_ok_and(|it| it.has_supplicant())
+    }
+
+    /// A turn to generate a key, which lasts until it is dropped. `None` if all are taken.
+    pub fn turn_to_generate(&self, spare: bool) -> Result<Option<impl Drop + use<>>> {
+        Ok(InstanceLock::to_generate(&self.connection()?, spare))
     }
 
     /// The most bulk data to put in one call.

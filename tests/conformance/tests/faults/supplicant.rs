@@ -5,6 +5,7 @@ use std::io::Read;
 use std::os::fd::FromRawFd;
 use std::os::unix::fs::MetadataExt;
 use std::process::Command;
+use std::thread;
 
 use gp_transport::{ErrorKind, KeyType, Rules, Supplicant, Ta};
 use teasel_conformance::{Data, Names, failure, tee};
@@ -99,6 +100,13 @@ fn while_it_is_absent_calls_fail_and_name_it_rather_than_hang() {
     for key in &signers {
         check_signature(key, &mut data).expect("nor does a worker that is running");
     }
+    // Threads that meet must share that worker, as no second one can be loaded.
+    let (key, rounds) = (&signers[0], if has_workers(&tee) { 20 } else { 1 });
+    thread::scope(|scope| {
+        for mut data in (164..168).map(Data::new) {
+            scope.spawn(move || (0..rounds).for_each(|_| check_signature(key, &mut data).unwrap()));
+        }
+    });
     in_child(|| {
         let error = check_digest(&tee, b"text").unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NoSupplicant);
