@@ -38,7 +38,7 @@ impl Key<'_> {
 
     /// Raises the big-endian `block` to the private exponent, in place.
     ///
-    /// The input is blinded, and a result from the primes is checked before it is released.
+    /// The input is blinded, and the result is checked before it is released.
     #[inline(never)]
     pub fn apply_private(&self, block: &mut [u8], random: Random) -> Result<()> {
         let (n, e) = (Number::from_limbs(self.n)?, Number::from_limbs(self.e)?);
@@ -66,12 +66,10 @@ impl Key<'_> {
         let output = modulus.retrieve(&result);
 
         // A result that is wrong modulo one prime only would give the other away.
-        if has_primes {
-            let released = modulus.residue(&output, bits);
-            let recovered = modulus.public_power(&released, &e);
-            if !modulus.retrieve(&recovered).equals(&input) {
-                return Err(Error::Fault);
-            }
+        let released = modulus.residue(&output, bits);
+        let recovered = modulus.public_power(&released, &e);
+        if !modulus.retrieve(&recovered).equals(&input) {
+            return Err(Error::Fault);
         }
         output.write_be_bytes(block);
         Ok(())

@@ -209,10 +209,12 @@ fn the_input_is_blinded_by_the_generator() {
         bytes.fill(0);
         Ok(())
     };
-    assert_eq!(
-        key.apply_private(&mut block, &mut zeroes),
-        Err(Error::Fault)
-    );
+    for key in [key, Key { p: &[], ..key }] {
+        assert_eq!(
+            key.apply_private(&mut block, &mut zeroes),
+            Err(Error::Fault)
+        );
+    }
 }
 
 #[test]
