@@ -101,6 +101,16 @@ pub fn cargo(directory: &Path, triple: &str) -> Result<Command> {
     Ok(command)
 }
 
+/// Cargo for a workspace whose code runs in the TEE.
+pub(crate) fn secure_world_cargo(workspace: &str, triple: &str) -> Result<Command> {
+    let mut command = cargo(&checkout(workspace), triple)?;
+    // Either would replace the flags in .cargo/config.toml, which the code cannot link without.
+    command
+        .env_remove("RUSTFLAGS")
+        .env_remove("CARGO_ENCODED_RUSTFLAGS");
+    Ok(command)
+}
+
 /// Cargo for the root workspace's programs on the board.
 pub fn linux_cargo(target: &Target) -> Result<Command> {
     host::install_compiler(target)?;
@@ -131,7 +141,7 @@ pub fn ta_cargo(target: &Target) -> Result<Command> {
 /// The same, with the TA kit of other firmware.
 pub fn ta_cargo_with(target: &Target, dev_kit: &Path) -> Result<Command> {
     host::install_compiler(target)?;
-    let mut command = cargo(&checkout("tas"), target.rust)?;
+    let mut command = secure_world_cargo("tas", target.rust)?;
     if command
         .get_envs()
         .any(|(name, _)| name == toolchain::BUILD_STD)

@@ -38,12 +38,8 @@ fn place(file: PathBuf, driver: &str) -> (PathBuf, String) {
 
 /// Cargo for the Rust code that runs inside the core.
 pub fn cargo() -> Result<Command> {
-    let mut cargo = cross::cargo(&checkout("firmware/accel"), TRIPLE)?;
-    // Either would replace the flags in .cargo/config.toml, which the core cannot link without.
-    cargo
-        .env_remove("RUSTFLAGS")
-        .env_remove("CARGO_ENCODED_RUSTFLAGS")
-        .env("CARGO_TARGET_DIR", target_directory());
+    let mut cargo = cross::secure_world_cargo("firmware/accel", TRIPLE)?;
+    cargo.env("CARGO_TARGET_DIR", target_directory());
     Ok(cargo)
 }
 
