@@ -31,7 +31,7 @@ struct file {
 	uint32_t handle;
 	int fd;
 	unsigned int opens;
-	/* Why it is open only for reading, or 0. */
+	/* Why it cannot be written until it is opened again, or 0. */
 	int write_error;
 	bool is_new;
 	/* What of an object has yet to reach the disk. */
@@ -293,8 +293,11 @@ static TEEC_Result save_objects(void)
 			      (file->has_unsaved_name && sync_directory(store_path()));
 
 		file->has_unsaved_data = file->has_unsaved_name = false;
-		if (failed)
+		if (failed) {
+			/* OP-TEE's next write would go over the version that the index still names. */
+			file->write_error = errno;
 			return report_errno(file->path);
+		}
 	}
 	return TEEC_SUCCESS;
 }
