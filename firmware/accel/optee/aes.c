@@ -34,14 +34,14 @@ void teasel_aes_run(aes_step *step, void *out, const void *in,
 		size_t offset = done * AES_BLOCK;
 
 		if (offset && !(offset % NEON_STRETCH_BYTES)) {
-			thread_kernel_disable_vfp(exceptions);
+			neon_disable(exceptions);
 			exceptions = thread_kernel_enable_vfp();
 		}
 		step(&run, (uint8_t *)out + offset,
 		     (const uint8_t *)in + offset,
 		     MIN(count - done, (size_t)AES_BATCH));
 	}
-	thread_kernel_disable_vfp(exceptions);
+	neon_disable(exceptions);
 	memzero_explicit(&run, sizeof(run));
 }
 
@@ -65,7 +65,7 @@ static void expand_key(uint32_t *words, size_t given, size_t total)
 		words[n] = word;
 		phase = phase + 1 == given ? 0 : phase + 1;
 	}
-	thread_kernel_disable_vfp(exceptions);
+	neon_disable(exceptions);
 }
 
 /* Decryption runs the rounds backwards, so it takes the same schedule */
@@ -141,7 +141,7 @@ void crypto_accel_aes_cbc_enc(void *out, const void *in, const void *key,
 		teasel_aes_chain(&tower, (uint8_t *)out + offset,
 				 (const uint8_t *)in + offset,
 				 MIN(block_count - done, STRETCH_BLOCKS), iv);
-		thread_kernel_disable_vfp(exceptions);
+		neon_disable(exceptions);
 	}
 	memzero_explicit(&tower, sizeof(tower));
 }

@@ -260,6 +260,13 @@ FUNC teasel_aes_slice_key , :
 3:	transposed_order
 END_FUNC teasel_aes_slice_key
 
+FUNC teasel_clear_registers , :
+.irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+	vmov.i8	q\n, #0
+.endr
+	bx	lr
+END_FUNC teasel_clear_registers
+
 FUNC teasel_copy_blocks , :
 1:	vld1.8	{q0}, [r1]!
 	subs	r2, r2, #1

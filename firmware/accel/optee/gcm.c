@@ -59,7 +59,7 @@ void __wrap_internal_aes_gcm_ghash_update(struct internal_aes_gcm_state *state,
 		uint32_t exceptions = thread_kernel_enable_vfp();
 
 		ghash(state, head, in, count);
-		thread_kernel_disable_vfp(exceptions);
+		neon_disable(exceptions);
 		head = NULL;
 		in += count * AES_BLOCK;
 		num_blocks -= count;

@@ -6,6 +6,7 @@
 #define TEASEL_NEON_H
 
 #include <compiler.h>
+#include <kernel/thread.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -34,6 +35,15 @@ struct aes_tower_key {
 struct aes_batch {
 	uint32_t blocks[AES_BATCH][4] __aligned(8);
 };
+
+void teasel_clear_registers(void);
+
+/* OP-TEE would hand what is left in the registers to the next TA that uses them */
+static inline void neon_disable(uint32_t exceptions)
+{
+	teasel_clear_registers();
+	thread_kernel_disable_vfp(exceptions);
+}
 
 /* The S-box of each byte */
 uint32_t teasel_aes_sub_word(uint32_t word);

@@ -18,7 +18,7 @@ static void compress(void *state, const uint8_t *in, size_t count,
 			teasel_sha256_blocks(state, in, now);
 		else
 			teasel_sha512_blocks(state, in, now);
-		thread_kernel_disable_vfp(exceptions);
+		neon_disable(exceptions);
 		in += now * block_len;
 		count -= now;
 	}
