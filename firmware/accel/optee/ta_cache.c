@@ -18,10 +18,13 @@
 #include <mm/mobj.h>
 #include <mm/phys_mem.h>
 #include <optee_rpc_cmd.h>
+#include <signed_hdr.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tee/uuid.h>
 #include <util.h>
+
+#include "replace.h"
 
 #define KEPT_COUNT	8
 #define KEPT_MAX_LEN	(512 * 1024)
@@ -51,6 +54,8 @@ struct ta_image {
 struct ts_store_handle {
 	struct ta_image *image;
 	size_t offset;
+	/* Why there is no image */
+	TEE_Result failure;
 };
 
 static const char keeping[] = "REE [to keep]";
@@ -60,6 +65,20 @@ static struct ta_image *kept[KEPT_COUNT];
 static struct mutex kept_lock = MUTEX_INITIALIZER;
 /* Held while verifying, so that versions are kept in the order they pass */
 static struct mutex verify_lock = MUTEX_INITIALIZER;
+/* Loading another TA can revoke a subkey, so none that has one is kept */
+static bool met_subkey;
+
+REPLACES(shdr_load_pub_key);
+TEE_Result __wrap_shdr_load_pub_key(const struct shdr *shdr, size_t offset,
+				    const uint8_t *file, size_t len,
+				    const uint8_t next_uuid[sizeof(TEE_UUID)],
+				    uint32_t max_depth,
+				    struct shdr_pub_key *key)
+{
+	met_subkey = true;
+	return __real_shdr_load_pub_key(shdr, offset, file, len, next_uuid,
+					max_depth, key);
+}
 
 static void release(struct ta_image *image)
 {
@@ -236,12 +255,15 @@ static TEE_Result verify(const TEE_UUID *uuid, const struct ta_file *file,
 
 	mutex_lock(&verify_lock);
 	replace(uuid, NULL);
+	met_subkey = false;
 	res = store->open(uuid, &handle);
 	if (!res) {
 		res = read_verified(store, handle, file, image);
 		store->close(handle);
 	}
-	if (!res && image->len <= KEPT_MAX_LEN)
+	/* An encrypted TA differs from its file, and would never be found */
+	if (!res && !met_subkey && image->len <= KEPT_MAX_LEN &&
+	    matches(image, file))
 		replace(uuid, image);
 	mutex_unlock(&verify_lock);
 
@@ -288,14 +310,28 @@ static TEE_Result open_kept(const TEE_UUID *uuid,
 	return TEE_SUCCESS;
 }
 
+/*
+ * A failure here is reported by the next call. Otherwise the loader would go on
+ * to OP-TEE's own store, where a later version could pass a kept one unnoticed.
+ */
 static TEE_Result open_new(const TEE_UUID *uuid,
 			   struct ts_store_handle **opened)
 {
-	return open_from(verify, uuid, opened);
+	TEE_Result res = open_from(verify, uuid, opened);
+
+	if (!res)
+		return TEE_SUCCESS;
+	*opened = calloc(1, sizeof(**opened));
+	if (!*opened)
+		return TEE_ERROR_OUT_OF_MEMORY;
+	(*opened)->failure = res;
+	return TEE_SUCCESS;
 }
 
 static TEE_Result get_size(const struct ts_store_handle *handle, size_t *size)
 {
+	if (handle->failure)
+		return handle->failure;
 	*size = handle->image->len - handle->image->elf_offset;
 	return TEE_SUCCESS;
 }
@@ -305,6 +341,8 @@ static TEE_Result get_tag(const struct ts_store_handle *handle, uint8_t *tag,
 {
 	unsigned int room = *len;
 
+	if (handle->failure)
+		return handle->failure;
 	*len = handle->image->tag_len;
 	if (!tag || room < *len)
 		return TEE_ERROR_SHORT_BUFFER;

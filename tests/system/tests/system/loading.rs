@@ -4,8 +4,11 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
+use store::{Device, STOP_SUPPLICANT};
 use teasel_descriptor::Ta;
 use xtask::{Board, Firmware, Options, Target, cross};
+
+use crate::accidents;
 
 const HASH: &str = "printf abc | openssl dgst -engine teasel -sha256";
 const DIGEST: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
@@ -13,11 +16,17 @@ const ACCESS_CONFLICT: &str = "0xffff0003";
 
 #[test]
 fn a_ta_that_was_loaded_is_refused_once_it_is_changed_missing_or_outdated() -> Result<()> {
+    let device = Device::new()?;
+    accidents::compile(&device, "faulty_answers", &["-shared", "-fPIC"])?;
     let mut board = Board::boot(&Options {
         firmware: Firmware::Production,
         cpus: Some(1),
+        share: device.options().share,
         ..Options::default()
     })?;
+    board.check(&format!(
+        "{STOP_SUPPLICANT}; LD_PRELOAD=/share/faulty_answers board-supplicant"
+    ))?;
     let uuid = Ta::Digest.uuid();
     let ta = format!("/lib/optee_armtz/{uuid}.ta");
     board.check(&format!("cp {ta} /tmp/first"))?;
@@ -31,6 +40,11 @@ fn a_ta_that_was_loaded_is_refused_once_it_is_changed_missing_or_outdated() -> R
         (overwrite(&format!("$(($(wc -c <{ta}) - 7))")), "digest ta"),
         (format!("printf 0 >>{ta}"), "digest ta"),
         (format!("rm {ta}"), "digest ta"),
+        // On a third request, the later version would load and leave the first one kept.
+        (
+            format!("cp /tmp/second {ta}; touch /tmp/ta-not-found-1 /tmp/ta-not-found-2"),
+            "digest ta",
+        ),
         (format!("{upgrade}; cp /tmp/first {ta}"), ACCESS_CONFLICT),
     ] {
         board.check(&format!(

@@ -87,10 +87,10 @@ fn keys_outlive_a_power_cut_and_an_older_store_is_refused() -> Result<()> {
 #[test]
 fn wrong_answers_about_rpmb_neither_roll_the_store_back_nor_stop_it() -> Result<()> {
     let device = Device::new()?;
-    accidents::compile(&device, "faulty_rpmb", &["-shared", "-fPIC"])?;
+    accidents::compile(&device, "faulty_answers", &["-shared", "-fPIC"])?;
     let mut board = boot(&device, DeviceState::Ready)?;
     board.check(&format!(
-        "{STOP_SUPPLICANT}; LD_PRELOAD=/share/faulty_rpmb board-supplicant
+        "{STOP_SUPPLICANT}; LD_PRELOAD=/share/faulty_answers board-supplicant
          printf old | teasel secret put pw; {STORE}; cp -a tee older"
     ))?;
 

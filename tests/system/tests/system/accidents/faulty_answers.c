@@ -1,4 +1,4 @@
-/* Preloaded into tee-supplicant, it gives OP-TEE wrong answers about RPMB while /tmp/rpmb-FAULT exists. */
+/* Preloaded into tee-supplicant, it gives OP-TEE the wrong answers that files in /tmp ask for. */
 #include <linux/mmc/ioctl.h>
 #include <linux/tee.h>
 #include <stdarg.h>
@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define REQUEST_TA 0
 #define REQUEST_RPMB 1
 #define REQUEST_FILE 2
 #define ITEM_NOT_FOUND 0xffff0008
@@ -23,6 +24,8 @@ static bool asked(const char *fault)
 
 static void answer(struct tee_iocl_supp_send_arg *reply)
 {
+	if (request == REQUEST_TA && (!unlink("/tmp/ta-not-found-1") || !unlink("/tmp/ta-not-found-2")))
+		reply->ret = ITEM_NOT_FOUND;
 	if (request == REQUEST_FILE)
 		is_opening = true;
 	if (request != REQUEST_RPMB)
