@@ -101,10 +101,12 @@ fn while_it_is_absent_calls_fail_and_name_it_rather_than_hang() {
         check_signature(key, &mut data).expect("nor does a worker that is running");
     }
     // Threads that meet must share that worker, as no second one can be loaded.
-    let (key, rounds) = (&signers[0], if has_workers(&tee) { 20 } else { 1 });
+    let (signer, rounds) = (&signers[0], if has_workers(&tee) { 20 } else { 1 });
     thread::scope(|scope| {
         for mut data in (164..168).map(Data::new) {
-            scope.spawn(move || (0..rounds).for_each(|_| check_signature(key, &mut data).unwrap()));
+            scope.spawn(move || {
+                (0..rounds).for_each(|_| check_signature(signer, &mut data).unwrap())
+            });
         }
     });
     in_child(|| {
