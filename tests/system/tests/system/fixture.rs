@@ -3,6 +3,11 @@
 use anyhow::Result;
 use xtask::{Board, Options, checkout};
 
+/// Names that have changed since the first release, as the changelog says: the two ways in which an
+/// RSA key decrypts, and the type of an HMAC key under the engine.
+const RENAMED: &str =
+    r#"/^\["rsa2048"/s/"decrypt"]/"decrypt","decrypt-pkcs1"]/; s/^HMAC-/TEASEL-&/"#;
+
 #[test]
 fn the_store_of_each_release_still_opens() -> Result<()> {
     let fixtures = checkout("tests/system/fixtures");
@@ -15,11 +20,8 @@ fn the_store_of_each_release_still_opens() -> Result<()> {
                 share,
                 ..Options::default()
             })?;
-            // The first release had one name for both ways in which an RSA key decrypts.
-            let rename =
-                r#"sed -i '/^\["rsa2048"/s/"decrypt"]/"decrypt","decrypt-pkcs1"]/' expected"#;
             board.check(&format!(
-                "cd /data; tar -xzf /share/{name}; cd fixture; {rename}; sh check.sh"
+                "cd /data; tar -xzf /share/{name}; cd fixture; sed -i '{RENAMED}' expected; sh check.sh"
             ))?;
             opened += 1;
         }
