@@ -124,6 +124,19 @@ impl Machine {
         address.with_context(|| format!("the core has no {name}"))
     }
 
+    /// How far below its top the stack still holds anything.
+    pub fn stack_left(&self) -> Result<usize> {
+        let stack = self.cpu.read(RAM, (STACK_TOP - RAM) as usize)?;
+        Ok(stack.into_iter().skip_while(|&byte| byte == 0).count())
+    }
+
+    /// Makes `function` return zero at once.
+    pub fn stub(&mut self, function: &str) -> Result<()> {
+        let at = self.symbol(function)?;
+        let stub: &[u8] = if at % 2 == 0 { &ARM_STUB } else { &THUMB_STUB };
+        self.cpu.write(at & !1, stub)
+    }
+
     /// The function that was running at the end of `trace`.
     pub fn last_function(&self, trace: &[u32]) -> Result<String> {
         let code = self.symbol("__text_start")?..self.symbol("__text_end")?;
@@ -146,12 +159,7 @@ impl Machine {
         self.cpu.map(RAM, RAM_LEN)?;
         self.cpu.map(start, CORE_LEN)?;
         self.cpu.write(start, &image[..len as usize])?;
-        for function in STUBS {
-            let at = self.symbol(function)?;
-            let stub: &[u8] = if at % 2 == 0 { &ARM_STUB } else { &THUMB_STUB };
-            self.cpu.write(at & !1, stub)?;
-        }
-        Ok(())
+        STUBS.iter().try_for_each(|function| self.stub(function))
     }
 }
 

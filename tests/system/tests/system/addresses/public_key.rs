@@ -15,6 +15,8 @@ use super::{Machine, Secrets, check_no_leak};
 const ECDSA_PAIR: u32 = 0xa100_0041;
 const ECDH_PAIR: u32 = 0xa100_0042;
 const ECDH_PUBLIC: u32 = 0xa000_0042;
+/// Room for the frames of the C functions that call the arithmetic, which wipe their own secrets.
+const CALLERS_BYTES: usize = 6 * 1024;
 
 #[test]
 fn p256() -> Result<()> {
@@ -93,6 +95,27 @@ fn rsa_2048() -> Result<()> {
     })
 }
 
+/// Generation ends with a signature, so it goes deepest. Its frames are the same for any size of key.
+#[test]
+fn the_wipe_reaches_all_the_stack_that_rsa_uses() -> Result<()> {
+    let stack_left = |mut machine: Machine| {
+        let pair = machine.put_words(&[0; 8])?;
+        machine.check("crypto_acipher_alloc_rsa_keypair", &[pair, 256])?;
+        fill(&mut machine, pair, 4, [&*BigNum::from_u32(65537)?])?;
+        begin(&mut machine, &mut Secrets::random(1))?;
+        machine.check("crypto_acipher_gen_rsa_key", &[pair, 256])?;
+        machine.stack_left()
+    };
+    let mut control = Machine::boot()?;
+    control.stub("teasel_wipe_stack")?;
+    let (used, left) = (stack_left(control)?, stack_left(Machine::boot()?)?);
+    ensure!(
+        left < CALLERS_BYTES && CALLERS_BYTES < used,
+        "{left} of {used} bytes are left"
+    );
+    Ok(())
+}
+
 /// `curve` is its number in the Internal Core API.
 fn nist(name: Nid, curve: u32) -> Result<()> {
     let (mut machine, group) = (Machine::boot()?, EcGroup::from_curve_name(name)?);
@@ -111,6 +134,7 @@ fn nist(name: Nid, curve: u32) -> Result<()> {
         let number = |at| anyhow::Ok(BigNum::from_slice(&machine.cpu.read(at, width as usize)?)?);
         let signature = EcdsaSig::from_private_components(number(at)?, number(at + width)?)?;
         ensure!(signature.verify(&digest, &key)?);
+        ensure!(machine.stack_left()? < CALLERS_BYTES);
         Ok(())
     })?;
     let peer = EcKey::generate(&group)?;
@@ -126,6 +150,7 @@ fn nist(name: Nid, curve: u32) -> Result<()> {
         )?;
         let expected = agree(&key.try_into()?, &peer.clone().try_into()?)?;
         ensure!(machine.cpu.read(at, width as usize)? == expected);
+        ensure!(machine.stack_left()? < CALLERS_BYTES);
         Ok(())
     })
 }
