@@ -1,6 +1,6 @@
 //! The host's end of the protocol in firmware/guest/agent.c.
 
-use std::io::{BufReader, ErrorKind, Read, Write};
+use std::io::{BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -49,6 +49,13 @@ impl Agent {
         line.set_write_timeout(Some(Duration::from_secs(120)))?;
         let request = [&time.to_le_bytes(), &size.to_le_bytes(), command.as_bytes()].concat();
         Ok(line.write_all(&request)?)
+    }
+
+    /// Whether nothing comes from the board within `time`.
+    pub fn is_silent_for(&mut self, time: Duration) -> Result<bool> {
+        self.line.get_ref().set_read_timeout(Some(time))?;
+        let outcome = self.line.fill_buf();
+        Ok(outcome.is_err_and(|error| error.kind() == ErrorKind::WouldBlock))
     }
 
     pub fn receive(&mut self, deadline: Instant) -> Result<Reply> {

@@ -26,6 +26,7 @@ use crate::product::Overlay;
 use crate::{Machine, files, firmware, rootfs};
 
 const BOOT_DEADLINE: Duration = Duration::from_secs(300);
+const NUDGE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// What a command printed and returned.
 #[derive(Debug, Default)]
@@ -236,8 +237,19 @@ impl Board {
         Instant::now() + Duration::from_secs(self.options.timeout.unwrap_or(3600).into())
     }
 
+    /// When it counts instructions, QEMU can fall asleep with a timer due. Any request wakes it.
+    fn receive(&mut self, deadline: Instant) -> Result<Reply> {
+        while self.options.icount
+            && Instant::now() < deadline
+            && self.agent.is_silent_for(NUDGE_INTERVAL)?
+        {
+            self.emulator.execute("query-status", json!({}))?;
+        }
+        self.agent.receive(deadline)
+    }
+
     fn reply(&mut self, deadline: Instant, awaited: &str) -> Result<Reply> {
-        self.agent.receive(deadline).or_else(|cause| {
+        self.receive(deadline).or_else(|cause| {
             let console = self.emulator.console().context("cannot read the console")?;
             let end = files::tail(&console, 30);
             Err(anyhow!(
