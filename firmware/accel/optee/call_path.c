@@ -5,6 +5,8 @@
 #include <kernel/thread.h>
 #include <kernel/thread_private.h>
 #include <kernel/user_mode_ctx_struct.h>
+#include <mm/core_memprot.h>
+#include <mm/core_mmu.h>
 #include <mm/vm.h>
 #include <sys/queue.h>
 
@@ -48,17 +50,33 @@ TEE_Result __wrap_vm_check_access_rights(const struct user_mode_ctx *uctx,
 	const uint32_t rights = TEE_MEMORY_ACCESS_READ | TEE_MEMORY_ACCESS_WRITE;
 	uint32_t needed = (flags & TEE_MEMORY_ACCESS_READ ? TEE_MATTR_UR : 0) |
 			  (flags & TEE_MEMORY_ACCESS_WRITE ? TEE_MATTR_UW : 0);
+	uint32_t barred = flags & TEE_MEMORY_ACCESS_ANY_OWNER ? 0 :
+			  VM_FLAGS_NONPRIV;
 	const struct vm_region *region = NULL;
 
-	if ((flags & ~rights) == TEE_MEMORY_ACCESS_ANY_OWNER) {
+	if (!(flags & ~(rights | TEE_MEMORY_ACCESS_ANY_OWNER))) {
 		TAILQ_FOREACH(region, &uctx->vm_info.regions, link) {
 			size_t offset = start - region->va;
 
 			if (offset < region->size &&
 			    len <= region->size - offset &&
-			    (region->attr & needed) == needed)
+			    (region->attr & needed) == needed &&
+			    !(region->flags & barred))
 				return TEE_SUCCESS;
 		}
 	}
 	return __real_vm_check_access_rights(uctx, flags, start, len);
+}
+
+/* To find one of its page tables, the core searches its map four times */
+REPLACES(phys_to_virt);
+void *__wrap_phys_to_virt(paddr_t pa, enum teecore_memtypes type, size_t len)
+{
+	const struct tee_mmap_region *data = NULL;
+
+	if (type == MEM_AREA_TEE_RAM_RW)
+		data = core_mmu_find_mapping_exclusive(type, len);
+	if (data && pa - data->pa <= data->size - len)
+		return (void *)(data->va + (vaddr_t)(pa - data->pa));
+	return __real_phys_to_virt(pa, type, len);
 }

@@ -20,7 +20,7 @@ teasel-replaced := crypto_acipher_gen_rsa_key \
 ifeq ($(CFG_OPTEE_REVISION_MAJOR).$(CFG_OPTEE_REVISION_MINOR)-$(CFG_WITH_USER_TA),4.10-y)
 srcs-$(CFG_REE_FS_TA) += ta_cache.c
 srcs-y += call_path.c
-teasel-replaced += thread_get_id thread_get_tsd vm_check_access_rights
+teasel-replaced += thread_get_id thread_get_tsd vm_check_access_rights phys_to_virt
 teasel-replaced += $(if $(filter y,$(CFG_REE_FS_TA)),shdr_load_pub_key)
 endif
 ldflags-external += $(addprefix --wrap=,$(teasel-replaced))

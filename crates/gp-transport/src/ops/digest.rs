@@ -3,11 +3,10 @@ use std::{fmt, io, mem};
 
 use teasel_descriptor::SecretRef;
 use teasel_descriptor::command::{self, DigestStart, Progress, Step, StreamId};
-use zeroize::Zeroize;
 
 use crate::pool::Bulk;
 use crate::pool::Stream;
-use crate::wiped::Wiped;
+use crate::wiped::{Wiped, wipe};
 use crate::{Error, Hash, Result, Secret, Ta, Tee, limits};
 
 /// Input up to this size stays here until the end: it costs one call, and survives fork and copy.
@@ -135,9 +134,10 @@ impl Digest {
         let chunk_len = self.tee.chunk_len()?;
         let (body, last) = input.split_at(input.len().saturating_sub(1) / chunk_len * chunk_len);
         self.feed(body)?;
-        let output = self.step(last, true)?;
-        let output = output.filter(|output| output.len == self.hash.digest_len());
-        output.ok_or_else(Error::bad_reply)
+        match self.step(last, true)? {
+            Some(output) if output.len == self.hash.digest_len() => Ok(output),
+            _ => Err(Error::bad_reply()),
+        }
     }
 
     fn step(&mut self, input: &[u8], finish: bool) -> Result<Option<Output>> {
@@ -247,6 +247,6 @@ impl fmt::Debug for Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        self.bytes.zeroize();
+        wipe(&mut self.bytes);
     }
 }
