@@ -1,7 +1,9 @@
 //! Shows how the cost of an operation varies with its secrets. Run it on the emulated board with
 //! `--icount`, where a nanosecond is an instruction: docs/internals/firmware.md has the commands.
 
-use std::time::Instant;
+use std::sync::LazyLock;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use gp_transport::{
     Cipher, Curve, Direction, Gcm, Hash, Mode, Padding, PublicKey, Scheme, Secret, Tee,
@@ -12,9 +14,19 @@ use teasel_conformance::{Data, Pair, reference, tee};
 /// Interrupts and reseeding only ever add to a call, so the least of several is its own cost.
 const REPEATS: usize = 12;
 const RANDOM_SECRETS: usize = 6;
+/// The period of Linux's timer interrupt.
+const TICK_NANOS: u64 = 10_000_000;
+
+/// Calls that start at the same point between two ticks meet the same number of them.
+fn wait_for_turn() {
+    static ORIGIN: LazyLock<Instant> = LazyLock::new(Instant::now);
+    let past = u64::from(ORIGIN.elapsed().subsec_nanos()) % TICK_NANOS;
+    thread::sleep(Duration::from_nanos(TICK_NANOS - past));
+}
 
 fn cost<T>(mut call: impl FnMut() -> gp_transport::Result<T>) -> u128 {
     let mut once = || {
+        wait_for_turn();
         let start = Instant::now();
         call().unwrap();
         start.elapsed().as_nanos()
