@@ -20,5 +20,5 @@ set -- "$@" -Os -s -Wall -Wextra -Werror -fstack-protector-strong -D_FORTIFY_SOU
     -DDEBUGLEVEL_1 -DBINARY_PREFIX='"TEES"' \
     handle.c plugin.c prof.c rpmb.c sd_notify.c tee_socket.c tee_supplicant.c teec_ta_load.c \
     ../../libteec/src/teec_trace.c \
-    "$here"/driver.c "$here"/files.c "$here"/marks.c "$here"/report.c "$here"/reserve.c \
-    "$here"/service.c "$here"/store.c -pthread -ldl
+    "$here"/driver.c "$here"/files.c "$here"/marks.c "$here"/ram.c "$here"/report.c \
+    "$here"/reserve.c "$here"/service.c "$here"/store.c -pthread -ldl

@@ -17,7 +17,6 @@
 #define NOTE "store"
 /* Added to the store's path: a hard link to its index, which stays when the store is moved. */
 #define LINK_SUFFIX ".index"
-#define KERNEL_TABLE "/proc/self/mounts"
 
 struct note {
 	char path[PATH_MAX], mount[PATH_MAX];

@@ -28,6 +28,8 @@ static bool is_path_settled;
 /* The index as we last saw or left it, and whether its store holds anything worth keeping. */
 static struct stat known;
 static bool is_in_use;
+/* The store would be gone at the next boot, and nobody has asked for that. */
+static bool is_volatile;
 /* Changes whenever anyone else has changed the store. */
 static uint32_t generation;
 
@@ -98,7 +100,7 @@ static void choose_path(void)
 			rank = 3 + (int64_t)file.st_mtime;
 		else if (marks_awaited_mount(path))
 			rank = 2;
-		else if (!stat(path, &file))
+		else if (!stat(path, &file) && !ram_holds(path))
 			rank = 1;
 		if (rank > best_rank) {
 			best = *usual;
@@ -143,13 +145,15 @@ TEEC_Result store_find(void)
 {
 	if (!*path)
 		initialise();
-	if (is_unchanged())
+	/* A disk may yet bring the store to another of the usual places. */
+	if (is_unchanged() && (!is_volatile || is_path_settled))
 		return TEEC_SUCCESS;
 	known = (struct stat){ 0 };
 	is_in_use = false;
 	generation++;
 	if (!is_path_settled)
 		choose_path();
+	is_volatile = !*supplicant_params.fs_parent_path && ram_holds(path);
 
 	const char *mount = marks_awaited_mount(path);
 
@@ -237,5 +241,12 @@ TEEC_Result store_answer(struct tee_ioctl_param *params)
 	TEEC_Result result = store_find();
 
 	params[2].b = generation;
-	return result == TEEC_ERROR_ITEM_NOT_FOUND ? TEEC_SUCCESS : result;
+	if (result != TEEC_SUCCESS && result != TEEC_ERROR_ITEM_NOT_FOUND)
+		return result;
+	/* Only Teasel's TAs ask. OP-TEE may keep its own lists there, so other TAs still load. */
+	if (is_volatile)
+		return report(ERROR_UNAVAILABLE,
+			      "%s is in RAM, where keys would be lost at the next boot; "
+			      "mount a disk there, or choose a place with --fs-parent-path", path);
+	return TEEC_SUCCESS;
 }

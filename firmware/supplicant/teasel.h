@@ -15,6 +15,7 @@
 
 #define INDEX_NAME "dirf.db"
 #define FILE_NAME_SIZE 32
+#define KERNEL_TABLE "/proc/self/mounts"
 
 /* Codes that OP-TEE passes on to the TA. tas/optee/src/storage.rs reads them. */
 #define ERROR_CORRUPT 0xf0100001
@@ -93,6 +94,11 @@ const char *marks_awaited_mount(const char *path);
 /* Whether there was a store at `path`, which was not removed to reset the device. */
 bool marks_expect_store(const char *path);
 void marks_record(const char *path);
+
+/* ram.c */
+
+/* Whether files at `path`, which need not exist yet, are known to be kept in RAM alone. */
+bool ram_holds(const char *path);
 
 /* reserve.c */
 

@@ -55,6 +55,44 @@ fn a_store_that_is_hidden_or_late_is_waited_for() -> Result<()> {
     store::check_signs(&mut board, "gateway", &key)
 }
 
+#[test]
+fn no_key_is_kept_in_ram_unless_the_supplicant_is_told_to() -> Result<()> {
+    let device = Device::new()?;
+    let mut board = device.boot()?;
+    let key = store::create(&mut board, "gateway", "p256")?;
+    let disk = board.check(&format!("findmnt --noheadings --output SOURCE {DATA}"))?;
+    let mount = format!("busybox mount -t ext4 {} {DATA}", disk.trim());
+    let tmpfs = format!("busybox mount -t tmpfs none {DATA}");
+    let overlay = format!(
+        "mkdir /tmp/lower /tmp/upper /tmp/work
+         busybox mount -t overlay -o lowerdir=/tmp/lower,upperdir=/tmp/upper,workdir=/tmp/work none {DATA}"
+    );
+    let stop = format!("{STOP_SUPPLICANT}; {FORGET_NOTES}; busybox umount -l {DATA}");
+
+    for volatile in [&tmpfs, &overlay] {
+        board.check(&format!("{stop}; {volatile}; board-supplicant"))?;
+        for command in [
+            "teasel seal </dev/null",
+            "teasel key create early --type p256",
+            "printf early | teasel secret put pw",
+            "teasel enrol",
+        ] {
+            let said = store::refusal(&mut board, command)?;
+            assert!(said.contains("its disk is mounted"), "{command}: {said}");
+        }
+        let said = store::refusal(&mut board, "teasel doctor")?;
+        assert!(said.contains("is in ram"), "{said}");
+        board.check(&mount)?;
+        store::check_signs(&mut board, "gateway", &key)?;
+    }
+
+    board.check(&format!(
+        "{stop}; {tmpfs}; tee-supplicant --daemonize --fs-parent-path {DATA}/tee"
+    ))?;
+    let trial = store::create(&mut board, "trial", "p256")?;
+    store::check_signs(&mut board, "trial", &trial)
+}
+
 fn assert_absent(board: &mut Board) -> Result<()> {
     let files = format!("find {DATA} -printf '%p %s %T@\\n'");
     let before = board.check(&files)?;
