@@ -1,7 +1,7 @@
 //! The packages, on the emulated board and in an older root.
 
 use anyhow::Result;
-use store::Device;
+use store::{Device, STOP_SUPPLICANT};
 use xtask::{Board, Options, Target, cross};
 
 use crate::{image, shell};
@@ -54,16 +54,18 @@ fn a_build_for_a_bullseye_sysroot_and_a_given_kit_runs_in_a_bullseye_root() -> R
     )?;
     shell(
         &device.path(""),
-        "test ! -e image/sdcard.img; cp image/*.tar.gz share
+        "test ! -e image/sdcard.img; cp image/teasel-overlay_*.tar.gz share
          tar -C root/ --exclude '*.a' --exclude usr/include --exclude usr/share --exclude gconv -cf share/root.tar .",
     )?;
 
-    // bullseye has no libteec. tee-supplicant, outside, serves the TAs.
+    // bullseye has no libteec, and its /lib is not /usr/lib.
     let mut board = boot_without_teasel(&device)?;
+    board.check(STOP_SUPPLICANT)?;
     board.check(
         "mkdir -p /tmp/old/dev; cd /tmp/old; tar -xf /share/root.tar; tar -xf /share/*.tar.gz
-         cp /usr/lib/*/libteec.so.1 usr/lib; mount --bind /dev dev; cp usr/lib/optee_armtz/* /lib/optee_armtz
+         cp /usr/lib/*/libteec.so.1 usr/lib; mount --bind /dev dev; cp -r usr/lib/optee_armtz lib
          test -e lib/*/libc-2.31.so
+         chroot . tee-supplicant --daemonize --fs-parent-path /var/lib/tee
          chroot . teasel key create old --type p256
          OPENSSL_CONF=/etc/teasel/engine.cnf chroot . openssl req -x509 -subj /CN=old \
              -engine teasel -keyform engine -key teasel:old >/tmp/old.crt

@@ -19,7 +19,7 @@ fn build(here: &Path, flags: &str) -> Result<(String, String)> {
     let manifest = shell(
         here,
         "cd image; sha256sum --check --quiet SHA256SUMS; test -s tee.bin; test ! -e sdcard.img
-         test $(ls overlay/usr/lib/optee_armtz/*.ta | wc -l) = 4; cat manifest.json",
+         test $(ls overlay/usr/lib/optee_armtz/*.ta | wc -l) = 6; cat manifest.json",
     )?;
     Ok((said, manifest))
 }
