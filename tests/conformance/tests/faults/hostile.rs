@@ -73,7 +73,7 @@ fn malformed_requests_to_the_keys_ta() {
 
 #[test]
 fn malformed_requests_to_the_worker_and_leases_tas() {
-    converse_with(Ta::Worker, if is_stock() { 100 } else { 1000 });
+    converse_with(Ta::Worker, 1000);
     converse_with(Ta::Leases, 200);
 }
 
