@@ -17,15 +17,18 @@ static bool is_ram(const struct statfs *system)
 /* An overlay keeps its changes in its upper directory. The last mount on a place is the one seen. */
 static bool overlay_is_in_ram(const char *directory)
 {
-	FILE *stream = setmntent(KERNEL_TABLE, "re");
 	struct stat wanted, mounted;
 	struct statfs upper;
 	struct mntent *entry;
 	bool found = false;
 
+	if (stat(directory, &wanted))
+		return false;
+	FILE *stream = setmntent(KERNEL_TABLE, "re");
+
 	if (!stream)
 		return false;
-	while (!stat(directory, &wanted) && (entry = getmntent(stream))) {
+	while ((entry = getmntent(stream))) {
 		if (strcmp(entry->mnt_type, "overlay") || stat(entry->mnt_dir, &mounted) ||
 		    mounted.st_dev != wanted.st_dev)
 			continue;

@@ -15,8 +15,7 @@ fn a_store_that_is_hidden_or_late_is_waited_for() -> Result<()> {
     let key = store::create(&mut board, "gateway", "p256")?;
     board.check("printf real | teasel secret put pw; printf old | teasel seal >/data/old")?;
     let identity = board.check(IDENTITY)?;
-    let disk = board.check(&format!("findmnt --noheadings --output SOURCE {DATA}"))?;
-    let mount = format!("busybox mount -t ext4 {} {DATA}", disk.trim());
+    let mount = mount_command(&mut board)?;
     let unmount = format!("busybox umount {DATA}");
 
     for (hide, show) in [
@@ -60,8 +59,7 @@ fn no_key_is_kept_in_ram_unless_the_supplicant_is_told_to() -> Result<()> {
     let device = Device::new()?;
     let mut board = device.boot()?;
     let key = store::create(&mut board, "gateway", "p256")?;
-    let disk = board.check(&format!("findmnt --noheadings --output SOURCE {DATA}"))?;
-    let mount = format!("busybox mount -t ext4 {} {DATA}", disk.trim());
+    let mount = mount_command(&mut board)?;
     let tmpfs = format!("busybox mount -t tmpfs none {DATA}");
     let overlay = format!(
         "mkdir /tmp/lower /tmp/upper /tmp/work
@@ -91,6 +89,12 @@ fn no_key_is_kept_in_ram_unless_the_supplicant_is_told_to() -> Result<()> {
     ))?;
     let trial = store::create(&mut board, "trial", "p256")?;
     store::check_signs(&mut board, "trial", &trial)
+}
+
+/// The command that mounts the store's disk again. It must still be mounted now.
+fn mount_command(board: &mut Board) -> Result<String> {
+    let disk = board.check(&format!("findmnt --noheadings --output SOURCE {DATA}"))?;
+    Ok(format!("busybox mount -t ext4 {} {DATA}", disk.trim()))
 }
 
 fn assert_absent(board: &mut Board) -> Result<()> {
