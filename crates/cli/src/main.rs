@@ -9,6 +9,7 @@ mod failure;
 mod files;
 mod key_source;
 mod request;
+mod ssh;
 mod terminal;
 mod values;
 

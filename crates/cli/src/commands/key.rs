@@ -1,6 +1,6 @@
 //! `teasel key`.
 
-use clap::Subcommand;
+use clap::{Subcommand, ValueEnum};
 use gp_transport::{KeyInfo, KeyType, PublicKey, Rules, StoredKey, Tee};
 use serde_json::json;
 use teasel_keyfile::KeyFile;
@@ -10,11 +10,11 @@ use x509_cert::name::Name;
 use super::write_pem;
 use crate::accounts::{Access, Names};
 use crate::failure::{Cause, Failure, Result};
-use crate::files::Output;
+use crate::files::{Output, Readers};
 use crate::key_source::KeySource;
-use crate::request;
 use crate::terminal::{Format, confirm, listing, with_spinner};
 use crate::values::{self, KeyName, Usage, key_json};
+use crate::{request, ssh};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -51,11 +51,16 @@ pub enum Command {
     /// List the keys that you may use
     #[command(after_help = "Example:\n  teasel key list --json")]
     List,
-    /// Print a key's public half as PEM
-    #[command(after_help = "Example:\n  teasel key public gateway > gateway.pub")]
+    /// Print a key's public half
+    #[command(after_help = "Examples:
+  teasel key public gateway > gateway.pub
+  teasel key public gateway --format ssh >> authorized_keys")]
     Public {
         #[command(flatten)]
         key: KeyName,
+        /// How to write it
+        #[arg(long = "format", value_name = "FORMAT", default_value = "pem")]
+        form: PublicForm,
         #[command(flatten)]
         output: Output,
     },
@@ -99,6 +104,14 @@ pub enum Command {
     },
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PublicForm {
+    /// BEGIN PUBLIC KEY, as OpenSSL writes it
+    Pem,
+    /// One line, as in OpenSSH's authorized_keys and .pub files
+    Ssh,
+}
+
 impl Command {
     pub fn run(self, format: Format) -> Result {
         match self {
@@ -124,9 +137,7 @@ impl Command {
                 announce_stored(format, with_spinner("Importing the key", import)?.info())
             }
             Command::List => list(format),
-            Command::Public { key, output } => {
-                write_pem(&output, format, &public_half(&open(&key)?)?.to_pem())
-            }
+            Command::Public { key, form, output } => public(format, &open(&key)?, form, &output),
             Command::Reference { key, output, .. } => {
                 write_pem(&output, format, &key_file(&open(&key)?)?)
             }
@@ -203,6 +214,18 @@ fn list(format: Format) -> Result {
         rows.collect(),
     );
     format.print(&text, &keys.iter().map(key_json).collect())
+}
+
+fn public(format: Format, key: &StoredKey, form: PublicForm, output: &Output) -> Result {
+    let public = public_half(key)?;
+    match form {
+        PublicForm::Pem => write_pem(output, format, &public.to_pem()),
+        PublicForm::Ssh => {
+            let line = ssh::public_line(public, &format!("teasel:{}", key.info().name))?;
+            let text = format.choose(&format!("{line}\n"), &json!({ "ssh": line }));
+            output.write(Readers::Anyone, text.as_bytes())
+        }
+    }
 }
 
 fn key_file(key: &StoredKey) -> Result<String> {

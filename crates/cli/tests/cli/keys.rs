@@ -78,6 +78,30 @@ fn openssl_accepts_each_type_s_public_key_and_request() {
 }
 
 #[test]
+fn the_ssh_form_of_a_public_key_is_the_one_that_python_writes() {
+    let rig = Rig::new();
+    rig.write(
+        "convert.py",
+        "import sys
+from cryptography.hazmat.primitives import serialization as s
+key = s.load_pem_public_key(sys.stdin.buffer.read())
+print(key.public_bytes(s.Encoding.OpenSSH, s.PublicFormat.OpenSSH).decode(), end='')",
+    );
+    for name in ["rsa2048", "p256", "p384", "p521", "ed25519"] {
+        let expected = rig.run(&format!(
+            "teasel key create {name} --type {name}
+             teasel key public {name} | /usr/bin/python3 convert.py"
+        ));
+        let line = format!("{expected} teasel:{name}");
+        let command = format!("teasel key public {name} --format ssh");
+        assert_eq!(rig.run(&command), format!("{line}\n"));
+        assert_eq!(rig.json(&format!("{command} --json")), json!({"ssh": line}));
+    }
+    rig.run("teasel key create x --type x25519");
+    rig.fails("teasel key public x --format ssh", 6, "type x25519");
+}
+
+#[test]
 fn a_request_has_its_subject_and_alternative_names() {
     let rig = Rig::new();
     rig.run("teasel key create k --type p256");
