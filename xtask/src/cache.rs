@@ -4,12 +4,14 @@
 //! changed afterwards, so any number of processes can use it.
 
 use std::env;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
 use sha2::{Digest, Sha256};
 
 use crate::{files, step};
@@ -78,15 +80,15 @@ pub fn directory() -> Result<PathBuf> {
 /// Waits for sole use of `path`, which lasts until the result is dropped.
 pub fn lock(path: &Path) -> Result<File> {
     files::create_dir(path.parent().context("cannot lock the root directory")?)?;
-    let name = path.with_added_extension("lock");
+    let name = files::with_suffix(path, ".lock");
     let file = File::create(&name).with_context(|| format!("cannot create {}", name.display()))?;
     let start = Instant::now();
     let mut announced = false;
     loop {
-        match file.try_lock() {
+        match flock(&file, FlockOperation::NonBlockingLockExclusive) {
             Ok(()) => return Ok(file),
-            Err(TryLockError::Error(error)) => return Err(error.into()),
-            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(200)),
+            Err(Errno::WOULDBLOCK) => thread::sleep(Duration::from_millis(200)),
+            Err(error) => return Err(error.into()),
         }
         if start.elapsed() > step::DEADLINE {
             bail!("another process has held {} too long", name.display());
@@ -107,7 +109,7 @@ fn build_once(entry: &Path, build: impl FnOnce(&Path) -> Result<()>) -> Result<(
     }
     let _lock = lock(entry)?;
     if !entry.exists() {
-        let draft = entry.with_added_extension("partial");
+        let draft = files::with_suffix(entry, ".partial");
         files::remove_dir(&draft)?;
         files::create_dir(&draft)?;
         build(&draft)?;

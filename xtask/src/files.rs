@@ -66,6 +66,13 @@ pub fn walk(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// `path` with more at the end of its name.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
 /// The last lines of a log.
 pub fn tail(log: &[u8], lines: usize) -> String {
     let text = String::from_utf8_lossy(log);

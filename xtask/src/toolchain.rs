@@ -16,7 +16,7 @@ pub fn provide(cargo: &mut Command, target: &str) -> Result<()> {
     if is_installed(target)? {
         return Ok(());
     }
-    let source = Key::new("rust-src").text(env!("CARGO_PKG_RUST_VERSION"));
+    let source = Key::new("rust-src").text(rustc(&["--version"])?);
     // The source is only there if rustup has failed before, which takes minutes to find out.
     if !source.path()?.exists() {
         let Err(error) = add_with_rustup(target) else {

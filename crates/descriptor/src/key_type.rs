@@ -194,19 +194,23 @@ impl KeyType {
 
     /// The algorithms whose keys have a public half, as a list for messages.
     pub fn asymmetric_algorithms() -> impl fmt::Display {
-        fmt::from_fn(|f| {
-            let names = KeyType::ALL
-                .chunk_by(|one, next| one.spec().algorithm == next.spec().algorithm)
-                .filter_map(|sizes| sizes.first().map(|one| one.spec()))
-                .filter_map(|spec| spec.public.map(|_| spec.algorithm));
-            let (mut names, mut separator) = (names.peekable(), "");
-            while let Some(name) = names.next() {
-                let is_last = names.peek().is_none();
-                write!(f, "{}{name}", if is_last { " and " } else { separator })?;
-                separator = ", ";
+        struct List;
+        impl fmt::Display for List {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                let names = KeyType::ALL
+                    .chunk_by(|one, next| one.spec().algorithm == next.spec().algorithm)
+                    .filter_map(|sizes| sizes.first().map(|one| one.spec()))
+                    .filter_map(|spec| spec.public.map(|_| spec.algorithm));
+                let (mut names, mut separator) = (names.peekable(), "");
+                while let Some(name) = names.next() {
+                    let is_last = names.peek().is_none();
+                    write!(f, "{}{name}", if is_last { " and " } else { separator })?;
+                    separator = ", ";
+                }
+                Ok(())
             }
-            Ok(())
-        })
+        }
+        List
     }
 
     /// Every use that fits the type.

@@ -102,7 +102,7 @@ impl Aes {
         self.apply(
             Mode::Ecb,
             Direction::Encrypt,
-            &mut [0; _],
+            &mut [0; BLOCK_LEN],
             blocks.as_flattened_mut(),
         );
         let [hash_key, mask] = &*blocks;

@@ -34,7 +34,7 @@ pub(crate) fn record(class: Class, operation: &str) {
     }
 }
 
-static OPERATIONS: [AtomicU64; Class::ALL.len()] = [const { AtomicU64::new(0) }; _];
+static OPERATIONS: [AtomicU64; Class::ALL.len()] = [const { AtomicU64::new(0) }; Class::ALL.len()];
 
 type Reader = fn(&Counters) -> u64;
 

@@ -143,8 +143,8 @@ impl Pair {
             }
             ([scalar, public], _) => KeyParts::X25519 { scalar, public },
             ([n, e, d, crt @ ..], _) => {
-                let crt = crt
-                    .as_array()
+                let crt = <&[_; 5]>::try_from(crt)
+                    .ok()
                     .map(|[p, q, dp, dq, qinv]| RsaCrt { p, q, dp, dq, qinv });
                 KeyParts::Rsa { n, e, d, crt }
             }

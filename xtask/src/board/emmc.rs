@@ -8,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::emulator::escape;
 use super::options::{DeviceState, Options};
+use crate::files;
 
 const RPMB_SIZE: u64 = 128 << 10;
 const EMPTY_DISK_SIZE: u64 = 1 << 20;
@@ -22,7 +23,7 @@ pub fn arguments(options: &Options, scratch: &Path) -> Result<[String; 4]> {
     match &options.disk {
         Some(disk) => {
             let disk = path::absolute(disk)?;
-            let kept = disk.with_added_extension("rpmb");
+            let kept = files::with_suffix(&disk, ".rpmb");
             prepare_rpmb(&kept)?;
             symlink(kept, &rpmb)?;
             symlink(disk, &user)?;

@@ -1,6 +1,6 @@
 //! Turns errors and panics into entries on OpenSSL's error queue.
 
-use std::ffi::{CString, c_int, c_ulong};
+use std::ffi::{CString, c_char, c_int, c_ulong};
 use std::panic::Location;
 use std::ptr;
 
@@ -54,12 +54,25 @@ fn report(cause: Failure<Error>, place: &Location<'_>) {
         Failure::Panic => (reason::INTERNAL, "the engine panicked".into()),
     };
     let text = CString::new(text.replace('\0', "")).unwrap_or_default();
-    let file = place.file_as_c_str();
+    let file = lasting_name(place.file());
     // SAFETY: OpenSSL keeps the file name, which lasts for ever, and copies the text.
     unsafe {
-        ERR_put_error(library, 0, code, file.as_ptr(), place.line() as c_int);
+        ERR_put_error(library, 0, code, file, place.line() as c_int);
         ERR_add_error_data(1, text.as_ptr());
     }
+}
+
+/// The name of a source file as a C string that is never freed.
+fn lasting_name(file: &str) -> *const c_char {
+    static NAMES: ForkSafeMutex<Vec<CString>> = ForkSafeMutex::new(Vec::new());
+    NAMES.with(|names| {
+        let known = names.iter().position(|it| it.as_bytes() == file.as_bytes());
+        let at = known.unwrap_or_else(|| {
+            names.push(CString::new(file).unwrap_or_default());
+            names.len() - 1
+        });
+        names[at].as_ptr()
+    })
 }
 
 /// Our number among OpenSSL's error libraries, and the strings that OpenSSL points into.

@@ -81,16 +81,17 @@ pub(super) fn explain_load(error: Error, uuid: u128, context: &Arc<gp::Context>)
         let message = format!("the TEE found no room to start {ta}; run fewer clients at once");
         return error.explained(ErrorKind::NoRoom, message);
     }
-    match error.code_below_ta() {
-        Some(code::ITEM_NOT_FOUND) => error.explained(
+    let code = error.code_below_ta();
+    match (code, code.and_then(|code| storage_fault(code, context))) {
+        (Some(code::ITEM_NOT_FOUND), _) => error.explained(
             ErrorKind::TaMissing,
             format!("{ta} is missing; install it in /lib/optee_armtz"),
         ),
-        Some(code) if let Some(fault) = storage_fault(code, context) => error.explained(
+        (_, Some(fault)) => error.explained(
             ErrorKind::Refused(fault),
             format!("OP-TEE cannot load {ta}: {fault}"),
         ),
-        Some(code::SECURITY | code::BAD_FORMAT) => error.explained(
+        (Some(code::SECURITY | code::BAD_FORMAT), _) => error.explained(
             ErrorKind::TaRejected,
             format!("OP-TEE rejected {ta}; install one built and signed for this firmware"),
         ),

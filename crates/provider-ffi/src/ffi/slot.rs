@@ -49,10 +49,20 @@ macro_rules! slots {
         }
 
         const _: () = assert!(
-            stringify!($id).eq_ignore_ascii_case(concat!("OSSL_FUNC_", stringify!($name)))
-                && stringify!($type).eq_ignore_ascii_case(concat!(stringify!($id), "_fn"))
+            is_same_name(stringify!($id), concat!("OSSL_FUNC_", stringify!($name)))
+                && is_same_name(stringify!($type), concat!(stringify!($id), "_fn"))
         );
     )*)*};
+}
+
+/// `eq_ignore_ascii_case`, which constants can use only from Rust 1.89 on.
+#[allow(dead_code, reason = "Rust 1.88 overlooks the use in unnamed constants")]
+const fn is_same_name(one: &str, other: &str) -> bool {
+    let (one, other, mut at) = (one.as_bytes(), other.as_bytes(), 0);
+    while at < one.len() && at < other.len() && one[at].eq_ignore_ascii_case(&other[at]) {
+        at += 1;
+    }
+    at == one.len() && at == other.len()
 }
 
 slots! {

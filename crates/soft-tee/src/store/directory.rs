@@ -10,6 +10,8 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::retry_on_intr;
 use sha2::{Digest, Sha256};
 use teasel_descriptor::Fault;
 use teasel_ta_logic::{Bytes, Result};
@@ -38,11 +40,7 @@ impl Locked {
             }
             _ => Err(error),
         })?;
-        while let Err(error) = lock.lock() {
-            if error.kind() != ErrorKind::Interrupted {
-                return Err(error);
-            }
-        }
+        retry_on_intr(|| flock(&lock, FlockOperation::LockExclusive))?;
         let mut locked = Locked {
             path: path.to_owned(),
             lock,
@@ -101,7 +99,7 @@ impl Locked {
 impl Drop for Locked {
     fn drop(&mut self) {
         // Closing is not enough while a child of another thread holds a copy of the descriptor.
-        let _ = self.lock.unlock();
+        let _ = flock(&self.lock, FlockOperation::Unlock);
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! This module uses nothing else of the crate, so that `tests/field.rs` can take it to the board.
 
+pub mod carry;
 #[cfg_attr(target_arch = "arm", path = "arm.rs")]
 #[cfg_attr(not(target_arch = "arm"), path = "portable.rs")]
 mod functions;

@@ -3,6 +3,7 @@
 use core::array::from_fn;
 use core::hint::black_box;
 
+use super::carry::{Carry, MultiplyAdd};
 use super::{P256, Prime, Words};
 
 type Limbs = [u64; 4];
@@ -88,19 +89,19 @@ fn product(a: Limbs, b: Limbs) -> [Limbs; 2] {
 fn add_row(mut sum: Limbs, a: Limbs, b: u64) -> (Limbs, u64) {
     let mut carry = 0;
     for (sum, a) in sum.iter_mut().zip(a) {
-        (*sum, carry) = a.carrying_mul_add(b, *sum, carry);
+        (*sum, carry) = a.multiply_add(b, *sum, carry);
     }
     (sum, carry)
 }
 
 #[inline(always)]
 fn add(a: Limbs, b: Limbs) -> (Limbs, bool) {
-    chain(a, b, u64::carrying_add)
+    chain(a, b, u64::add_with_carry)
 }
 
 #[inline(always)]
 fn subtract(a: Limbs, b: Limbs) -> (Limbs, bool) {
-    chain(a, b, u64::borrowing_sub)
+    chain(a, b, u64::sub_with_borrow)
 }
 
 #[inline(always)]

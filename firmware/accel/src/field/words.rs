@@ -2,6 +2,7 @@
 
 use core::array::from_fn;
 
+use super::carry::Carry;
 use super::opaque;
 
 /// The least significant limb is first. Aligned, two limbs load in one cycle.
@@ -60,7 +61,7 @@ impl Words {
     pub fn minus(&self, other: &Self) -> (Self, u32) {
         let (mut difference, mut borrow) = (*self, false);
         for (limb, other) in difference.0.iter_mut().zip(other.0) {
-            (*limb, borrow) = limb.borrowing_sub(other, borrow);
+            (*limb, borrow) = limb.sub_with_borrow(other, borrow);
         }
         (difference, opaque(borrow.into()))
     }

@@ -8,6 +8,7 @@ use core::mem::MaybeUninit;
 
 use super::Block;
 use crate::STACK_BYTES;
+use crate::field::carry::{Carry, MultiplyAdd};
 
 /// `product = a * b`, for factors of one length.
 pub fn multiply(product: &mut [Block], a: &[Block], b: &[Block]) {
@@ -25,10 +26,11 @@ pub fn square(product: &mut [Block], a: &[Block]) {
     }
     let (mut shifted_out, mut carry) = (0, false);
     for (cross, block) in product.as_chunks_mut::<2>().0.iter_mut().zip(a) {
-        let (low, high) = wide(block).carrying_mul(wide(block), 0);
-        for (cross, term) in cross.iter_mut().zip([low, high]) {
+        let mut low = [[0; 4]];
+        let high = add_row(&mut low, &[*block], wide(block));
+        for (cross, term) in cross.iter_mut().zip([wide(&low[0]), high]) {
             let (value, sum) = (wide(cross), wide(cross) << 1 | shifted_out);
-            let (sum, overflow) = sum.carrying_add(term, carry);
+            let (sum, overflow) = sum.add_with_carry(term, carry);
             (*cross, shifted_out, carry) = (narrow(sum), value >> 127, overflow);
         }
     }
@@ -48,7 +50,7 @@ pub fn cancel_low_half(product: &mut [Block], n: &[Block], inverse: u32) -> u32 
             add_row(&mut product[i..], n, quotient),
             &mut product[i + n.len()],
         );
-        let (total, carry) = wide(sum).carrying_add(carry, overflow);
+        let (total, carry) = wide(sum).add_with_carry(carry, overflow);
         (*sum, overflow) = (narrow(total), carry);
     }
     overflow.into()
@@ -56,12 +58,12 @@ pub fn cancel_low_half(product: &mut [Block], n: &[Block], inverse: u32) -> u32 
 
 /// `sum = a + b`. Returns the carry.
 pub fn add(sum: &mut [Block], a: &[Block], b: &[Block]) -> u32 {
-    chain(sum, a, b, u128::carrying_add)
+    chain(sum, a, b, u128::add_with_carry)
 }
 
 /// `difference = a - b`. Returns the borrow.
 pub fn subtract(difference: &mut [Block], a: &[Block], b: &[Block]) -> u32 {
-    chain(difference, a, b, u128::borrowing_sub)
+    chain(difference, a, b, u128::sub_with_borrow)
 }
 
 /// `sum += a` if `condition` is 1, at the same cost if it is 0. Returns the carry.
@@ -69,7 +71,7 @@ pub fn add_if(sum: &mut [Block], a: &[Block], condition: u32) -> u32 {
     let mask = black_box(u128::from(condition).wrapping_neg());
     let mut carry = false;
     for (sum, a) in sum.iter_mut().zip(a) {
-        let (total, overflow) = wide(sum).carrying_add(wide(a) & mask, carry);
+        let (total, overflow) = wide(sum).add_with_carry(wide(a) & mask, carry);
         (*sum, carry) = (narrow(total), overflow);
     }
     carry.into()
@@ -104,8 +106,8 @@ fn add_row(sum: &mut [Block], a: &[Block], b: u128) -> u128 {
     for (sum, a) in sum.iter_mut().zip(a) {
         for (sum, a) in sum.as_chunks_mut().0.iter_mut().zip(a.as_chunks().0) {
             let (mut limb, a) = (pair(sum), pair(a));
-            (limb, carry[0]) = a.carrying_mul_add(b[0], limb, carry[0]);
-            (carry[0], carry[1]) = a.carrying_mul_add(b[1], carry[0], carry[1]);
+            (limb, carry[0]) = a.multiply_add(b[0], limb, carry[0]);
+            (carry[0], carry[1]) = a.multiply_add(b[1], carry[0], carry[1]);
             *sum = [limb as u32, (limb >> 32) as u32];
         }
     }

@@ -73,7 +73,7 @@ fn times_generator(scalar: &Words) -> Result<Affine> {
 
 #[inline(never)]
 fn times(point: &Affine, scalar: &Words) -> Result<Affine> {
-    let mut rows = [Row([[[0; 4]; _]; _])];
+    let mut rows = [Row([[[0; 4]; comb::ENTRIES]; 4])];
     point.fill(&mut rows[0]);
     let product: Jacobian = comb::multiply(&rows, scalar, &ORDER);
     product.affine().ok_or(Error::Fault)

@@ -6,6 +6,7 @@
 use crypto_bigint::{NonZero, U2048, U4096, Uint};
 
 use super::Key;
+use crate::field::carry::MultiplyAdd;
 use crate::limbs::{self, MAX_BITS, MAX_BYTES, Number};
 use crate::montgomery::Modulus;
 use crate::{Error, Random, Result};
@@ -30,13 +31,13 @@ pub struct KeyPair {
 impl KeyPair {
     /// Room for [`generate`] to fill.
     pub const EMPTY: Self = Self {
-        n: [0; _],
-        d: [0; _],
-        p: [0; _],
-        q: [0; _],
-        dp: [0; _],
-        dq: [0; _],
-        q_inverse: [0; _],
+        n: [0; MAX_BITS / 32],
+        d: [0; MAX_BITS / 32],
+        p: [0; MAX_BITS / 64],
+        q: [0; MAX_BITS / 64],
+        dp: [0; MAX_BITS / 64],
+        dq: [0; MAX_BITS / 64],
+        q_inverse: [0; MAX_BITS / 64],
     };
 
     /// The key that these components make with the exponent they were generated for.
@@ -116,7 +117,7 @@ fn divides(odd: u32, limbs: &[u32]) -> bool {
     let inverse = limbs::invert_limb(odd).wrapping_neg();
     let remainder = limbs.iter().fold(0, |carry: u32, &limb| {
         let quotient = limb.wrapping_add(carry).wrapping_mul(inverse);
-        quotient.carrying_mul_add(odd, limb, carry).1
+        quotient.multiply_add(odd, limb, carry).1
     });
     // The remainder is at most `odd + 1`.
     remainder.wrapping_mul(remainder ^ odd) == 0

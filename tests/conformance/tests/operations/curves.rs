@@ -252,9 +252,9 @@ fn ed25519_refuses_a_malleated_signature_and_a_key_that_is_no_point() {
     );
 
     let order = hex!("edd3f55c1a631258d69cf7a2def9de14 00000000000000000000000000000010");
-    let mut carry = false;
+    let mut carry = 0;
     for (byte, addend) in signature[32..].iter_mut().zip(order) {
-        (*byte, carry) = byte.carrying_add(addend, carry);
+        [*byte, carry] = (u16::from(*byte) + u16::from(addend) + u16::from(carry)).to_le_bytes();
     }
     assert!(!reference::verify(
         &pair.public(),

@@ -36,7 +36,7 @@ const STANDARD: [(c_int, Builtin); 12] = [
 impl CipherMethod {
     /// The standard ciphers that the TEE has.
     pub const NIDS: [c_int; STANDARD.len()] = {
-        let (mut nids, mut index) = ([0; _], 0);
+        let (mut nids, mut index) = ([0; STANDARD.len()], 0);
         while index < STANDARD.len() {
             nids[index] = STANDARD[index].0;
             index += 1;

@@ -84,7 +84,7 @@ impl Ledger {
     /// The receipt for a wrapped key that has not been imported before, if there is room for it.
     pub fn new_receipt(&self, platform: &impl Platform, enc: &[u8], uid: u32) -> Result<Receipt> {
         let digest = hash(platform, Hash::Sha256, &[enc])?;
-        let mut receipt = [0; _];
+        let mut receipt = [0; size_of::<Receipt>()];
         receipt[..FINGERPRINT_LEN].set(digest.at(..FINGERPRINT_LEN)?)?;
         receipt[FINGERPRINT_LEN..].copy_from_slice(&uid.to_be_bytes());
         check_new(self.receipts.as_chunks().0, &receipt).map(|()| receipt)
