@@ -97,7 +97,7 @@ impl Cause {
             Exists | AlreadyPinned => Cause::Exists,
             Denied | UseDenied | BadDestination | DeviceOpen | RamUnprotected => Cause::Denied,
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
-            LooksLikeBlob | GcmTooLong => Cause::BadInput,
+            LooksLikeBlob | GcmTooLong | BadCertificate | WrongCertificate => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
             Version => Cause::Unavailable,
             Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion | StoreReadOnly

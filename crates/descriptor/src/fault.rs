@@ -98,6 +98,8 @@ faults! {
     42 DeviceOpen BAD_STATE "the device is open, so a key made now would be readable, and lost on closing; close the device first, by burning its secure boot fuses",
     43 RamUnprotected BAD_STATE "Linux can read the TEE's RAM, so no key is made; have the boot loader enable the TZASC first, and give the RAM's true size",
     50 Unreachable GENERIC "the keys TA could not be reached, or stopped during the call; any change is complete or absent, so check and try again",
+    51 BadCertificate BAD_FORMAT "it is not an X.509 certificate in DER",
+    52 WrongCertificate BAD_PARAMETERS "the certificate is for another key",
 }
 
 impl Fault {

@@ -2,6 +2,7 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::tags::Tags;
 use crate::{Curve, KeyType, Name, UseBits};
 
 /// A stored key's random identifier. It never changes and is no secret.
@@ -49,6 +50,8 @@ pub struct KeyInfo<'a> {
     pub origin: Origin,
     pub ownership: Ownership,
     pub uses: UseBits,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
 }
 
 /// The right to use one stored key, from any session, for as long as the key exists.

@@ -15,11 +15,13 @@
     clippy::match_wildcard_for_single_variants
 )]
 
+pub mod certificate;
 pub mod command;
 pub mod fleet;
 pub mod limits;
 pub mod marker;
 pub mod sealed;
+pub mod tags;
 pub mod wire;
 
 mod algorithm;

@@ -32,6 +32,8 @@ pub const LABEL_LEN: usize = 1024;
 pub const ED25519_MESSAGE_LEN: usize = 32 * 1024;
 /// Longest stored HMAC key, and longest raw one in a request; clients hash longer ones first.
 pub const HMAC_KEY_LEN: usize = 1024;
+/// Shortest HMAC key that the TEE generates.
+pub const HMAC_KEY_MIN_LEN: usize = 16;
 /// Longest GCM nonce.
 pub const GCM_NONCE_LEN: usize = 1024;
 /// Most data in a GCM message on tuned firmware, as in the standard, and most associated data.
@@ -56,6 +58,24 @@ pub const GENERATIONS: usize = 2;
 pub const KEYS: usize = 4096;
 /// Most stored keys of one owner other than root.
 pub const KEYS_PER_OWNER: usize = 1024;
+/// Most certificates that are stored with one key.
+pub const CERTIFICATES: usize = 8;
+/// Most bytes in all of them.
+pub const CERTIFICATES_LEN: usize = 32 * 1024;
+/// Most bytes of certificates on a device.
+pub const CERTIFICATE_BYTES: usize = 8 * 1024 * 1024;
+/// Most bytes of certificates of one owner other than root.
+pub const CERTIFICATE_BYTES_PER_OWNER: usize = 4 * 1024 * 1024;
+/// Longest label of a PKCS#11 object, in bytes.
+pub const OBJECT_LABEL_LEN: usize = 128;
+/// Longest identifier of a PKCS#11 object.
+pub const OBJECT_ID_LEN: usize = 64;
+/// Room for a tag of every kind.
+pub const TAGS_LEN: usize = 3 * (OBJECT_LABEL_LEN + OBJECT_ID_LEN + 8) + 64;
+/// Most bytes of keys' tags on a device. The keys TA keeps them all in memory.
+pub const TAG_BYTES: usize = 256 * 1024;
+/// Most bytes of keys' tags of one owner other than root.
+pub const TAG_BYTES_PER_OWNER: usize = 128 * 1024;
 /// Most secrets on a device.
 pub const SECRETS: usize = 8192;
 /// Most secrets of one owner other than root.

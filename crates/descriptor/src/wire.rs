@@ -35,7 +35,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Fault, KeyId};
 
 /// The protocol version. Both sides must have the same one.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// Added to the request length, it has the TA fail with [`Fault::NotCached`] rather than use secure
 /// storage. Such a call never waits for Linux, and can be repeated.

@@ -61,7 +61,9 @@ pub use ops::buffer::{Registered, SharedBuffer};
 pub use ops::cipher::Cipher;
 pub use ops::digest::{Digest, Output};
 pub use ops::gcm::Gcm;
-pub use ops::keys::{KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, ecdsa, key_name};
+pub use ops::keys::{
+    KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, TagList, ecdsa, key_name,
+};
 pub use ops::secrets::SecretInfo;
 pub use ops::status::{BackendInfo, Status};
 #[cfg(feature = "rustls")]

@@ -50,7 +50,15 @@ fn create(session: &Session, name: &str, key_type: KeyType) -> Token {
         uses: UseBits::new(key_type.uses(), key_type),
         destinations: Default::default(),
     };
-    let reply = ask(session, &CreateKey { new, key_type });
+    let tags = Default::default();
+    let reply = ask(
+        session,
+        &CreateKey {
+            new,
+            key_type,
+            tags,
+        },
+    );
     let opened: <CreateKey as Command>::Reply<'_> = wire::decode(&reply).unwrap();
     opened.token
 }

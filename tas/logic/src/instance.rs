@@ -291,6 +291,7 @@ fn only_reads(command: CommandId) -> bool {
             | LeaseKey
             | ListKeys
             | CheckStore
+            | GetCertificates
             | GetSecret
             | ListSecrets
             | Digest

@@ -101,6 +101,9 @@ commands! {
     0x33 ListKeys<'a> => Page<'r>, MESSAGE_LEN;
     0x34 DeleteKey<'a> => (), 8;
     0x35 CheckStore => StoreReport, 16;
+    0x36 SetTags<'a> => (), 8;
+    0x37 PutCertificates<'a> => (), 8;
+    0x38 GetCertificates => u32, 8;
 
     0x40 Enrol => &'r [u8], 1024;
     0x41 Attest<'a> => &'r [u8], STATEMENT;
@@ -134,6 +137,8 @@ impl CommandId {
                 | StoreKey
                 | ImportKey
                 | DeleteKey
+                | SetTags
+                | PutCertificates
                 | PinSender
                 | Provision
                 | PutSecret
@@ -179,7 +184,7 @@ mod tests {
             OpenKey::REPLY_CAPACITY,
             Attest::REPLY_CAPACITY,
         ];
-        let expected = (2, [4104, 520, 520, 72, 3072, 2048, 3072]);
+        let expected = (3, [4104, 520, 520, 72, 3072, 2048, 3072]);
         assert_eq!((crate::wire::VERSION, room), expected);
     }
 }

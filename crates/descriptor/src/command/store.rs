@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::marker::IdPrefix;
+use crate::tags::Tags;
 use crate::wire::Packed;
-use crate::{KeyInfo, KeyType, Name, Ownership, PrivateKey, PublicKey, Token, UseBits};
+use crate::{KeyId, KeyInfo, KeyType, Name, Ownership, PrivateKey, PublicKey, Token, UseBits};
 
 /// The name and rules of a key about to be stored.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
@@ -26,6 +27,8 @@ pub struct CreateKey<'a> {
     #[serde(borrow)]
     pub new: NewKey<'a>,
     pub key_type: KeyType,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
 }
 
 /// Stores a key, after checking that its halves agree. It never replaces one.
@@ -35,6 +38,8 @@ pub struct ImportKey<'a> {
     pub new: NewKey<'a>,
     #[serde(borrow)]
     pub key: PrivateKey<'a>,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
 }
 
 /// The access check, which yields the key's token.
@@ -70,7 +75,46 @@ pub struct Page<'a> {
 
 /// Deletes a key, for its owner or root. Its tokens stop working.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct DeleteKey<'a>(#[serde(borrow)] pub Name<'a>);
+pub struct DeleteKey<'a>(#[serde(borrow)] pub Which<'a>);
+
+/// The key that is to be changed.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Which<'a> {
+    #[serde(borrow)]
+    pub name: Name<'a>,
+    /// With this, a later key of the same name is not found.
+    pub id: Option<KeyId>,
+}
+
+impl<'a> From<Name<'a>> for Which<'a> {
+    fn from(name: Name<'a>) -> Self {
+        Which { name, id: None }
+    }
+}
+
+/// Sets those of a key's tags that may change, for its owner or root.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct SetTags<'a> {
+    #[serde(borrow)]
+    pub key: Which<'a>,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
+}
+
+/// Does the same, and replaces the key's certificates with the input. That is DER certificates one
+/// after another, the key's own first, or nothing.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct PutCertificates<'a> {
+    #[serde(borrow)]
+    pub key: Which<'a>,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
+}
+
+/// Replies with the length of a key's certificates, and writes them to the output if they fit. It
+/// has no input, and needs no login.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct GetCertificates(pub Token);
 
 /// Has the keys or vault TA read its store afresh, writing nothing. An unreadable store is a fault.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

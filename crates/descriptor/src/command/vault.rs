@@ -43,7 +43,7 @@ pub struct PutSecret<'a> {
 
 /// Replies with the value's length, and writes the value to the output if it fits.
 ///
-/// This command alone has output (parameter 3) without input.
+/// This command has output (parameter 3) without input.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct GetSecret<'a>(#[serde(borrow)] pub Name<'a>);
 

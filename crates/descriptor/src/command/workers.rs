@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{CreateKey, NewKey};
+use crate::tags::Tags;
 use crate::{KeyId, PrivateKey, Token, UseBits};
 
 /// A worker asks the keys TA for a stored key that has a public half, and so starts its lease.
@@ -32,6 +33,8 @@ pub struct StoreKey<'a> {
     pub new: NewKey<'a>,
     #[serde(borrow)]
     pub key: PrivateKey<'a>,
+    #[serde(borrow)]
+    pub tags: Tags<'a>,
 }
 
 /// The keys TA tells the leases TA that workers may go on using a key. The lease lasts no longer

@@ -43,10 +43,19 @@ impl<P: Platform> Keys<P> {
         call: &mut Call,
     ) -> Result<()> {
         caller.require_ta(Ta::Worker)?;
-        let StoreKey { uid, new, key } = call.plain_request()?;
+        let StoreKey {
+            uid,
+            new,
+            key,
+            tags,
+        } = call.plain_request()?;
         // The name may have been taken, or the quota used up, while the key was generated.
         let key_type = key.key_type();
-        let request = CreateKey { new, key_type };
+        let request = CreateKey {
+            new,
+            key_type,
+            tags,
+        };
         let admission = self.prepare_to_generate(platform, Caller::User(uid), request)?;
         call.reply::<StoreKey>(&self.keyring.insert(platform, &admission, key)?)
     }

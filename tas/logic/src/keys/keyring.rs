@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 use teasel_descriptor::command::{NewKey, OpenKey, OpenedKey};
 use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
+use teasel_descriptor::tags::Tags;
 use teasel_descriptor::{
     Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, UseBits,
     Uses, wire,
 };
 
 use super::openings::{Opening, Openings};
-use super::validate;
+use super::{tags, validate};
 use crate::Result;
 use crate::call::Call;
 use crate::memory::{Bytes, encoded, same, zeroed};
@@ -55,11 +56,14 @@ pub struct Body<'a> {
 pub struct StoredKey<'a> {
     pub info: KeyInfo<'a>,
     pub body: Body<'a>,
+    /// As DER, one after another. They follow the body in the record.
+    pub certificates: &'a [u8],
 }
 
 /// A key about to be stored, whose name and rules have been accepted.
 pub struct Admission<'a> {
     new: NewKey<'a>,
+    tags: Tags<'a>,
     origin: Origin,
     sender: Option<&'a [u8]>,
     destinations: Bytes,
@@ -126,13 +130,14 @@ impl Keyring {
         &mut self,
         platform: &impl Platform,
         caller: Caller,
-        new: NewKey<'a>,
+        (new, tags): (NewKey<'a>, Tags<'a>),
         key_type: KeyType,
         (origin, sender): (Origin, Option<&'a [u8]>),
     ) -> Result<Admission<'a>> {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
         let uses = key_type.read_uses(new.uses)?;
+        tags::check_new(tags, key_type)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
@@ -144,6 +149,7 @@ impl Keyring {
         if entries.len() >= KEYS || (owner != ROOT && owned >= KEYS_PER_OWNER) {
             return Err(Fault::Quota);
         }
+        tags::check_quotas(entries, new.name, owner, tags)?;
 
         let count = new.destinations.items::<Name>().count();
         if count > DESTINATIONS {
@@ -159,11 +165,11 @@ impl Keyring {
             .zip(destinations.chunks_mut(ID_LEN))
         {
             let name = name?;
-            let StoredKey { info, body } = match self.fetch(platform, |entry| entry.is_named(name))
-            {
-                Err(Fault::NotFound) => return Err(Fault::BadDestination),
-                found => found?,
-            };
+            let StoredKey { info, body, .. } =
+                match self.fetch(platform, |entry| entry.is_named(name)) {
+                    Err(Fault::NotFound) => return Err(Fault::BadDestination),
+                    found => found?,
+                };
             // Linux could otherwise put a key of its own under the name that a sender chose.
             let is_trusted =
                 origin != Origin::Provisioned || (sender.is_some() && body.sender == sender);
@@ -174,6 +180,7 @@ impl Keyring {
         }
         Ok(Admission {
             new,
+            tags,
             origin,
             sender,
             destinations,
@@ -190,10 +197,16 @@ impl Keyring {
     ) -> Result<OpenedKey<'a>> {
         let Admission {
             new,
+            tags,
             origin,
             sender,
             ref destinations,
         } = *admission;
+        if let (PrivateKey::Hmac(secret), Some(len)) = (key, tags.secret_len())
+            && secret.len() != len
+        {
+            return Err(Fault::BadLength);
+        }
         self.store.refresh_randomness(platform)?;
         let summary = Summary {
             id: random(platform),
@@ -208,11 +221,11 @@ impl Keyring {
             destinations,
             sender,
         };
-        self.store
-            .put(platform, new.name, new.ownership, summary, &encoded(&body)?)?;
+        let encoded = encoded(&body)?;
+        (self.store).put_tagged(platform, new.name, new.ownership, summary, tags, &encoded)?;
         let _ = self.openings.keep(summary.id, &body.opening());
         Ok(OpenedKey {
-            info: summary.describe(new.name, new.ownership),
+            info: summary.describe(new.name, new.ownership, tags),
             public: key.public_half(),
             token: Token {
                 id: summary.id,
@@ -226,7 +239,7 @@ impl Keyring {
         &mut self,
         platform: &impl Platform,
         caller: Caller,
-        new: NewKey<'a>,
+        new: (NewKey<'a>, Tags<'a>),
         key: PrivateKey<'a>,
     ) -> Result<OpenedKey<'a>> {
         let provenance = (Origin::Imported, None);
@@ -292,10 +305,13 @@ impl<'a> StoredKey<'a> {
     }
 
     fn parse(record: &'a Cached<Summary>) -> Result<Self> {
-        let body = wire::decode(&record.body).map_err(|_| Fault::StoreVersion)?;
+        let (_, certificates_len) = record.entry.tags().certificates();
+        let body_len = record.body.len().saturating_sub(certificates_len);
+        let (body, certificates) = record.body.cut(body_len)?;
         Ok(StoredKey {
             info: info(&record.entry)?,
-            body,
+            body: wire::decode(body).map_err(|_| Fault::StoreVersion)?,
+            certificates,
         })
     }
 
@@ -322,7 +338,16 @@ impl<'a> Body<'a> {
 }
 
 impl Summary {
-    fn describe(self, name: Name<'_>, ownership: Ownership) -> KeyInfo<'_> {
+    pub fn of(info: &KeyInfo) -> Summary {
+        Summary {
+            id: info.id,
+            key_type: info.key_type,
+            origin: info.origin,
+            uses: info.uses,
+        }
+    }
+
+    fn describe<'a>(self, name: Name<'a>, ownership: Ownership, tags: Tags<'a>) -> KeyInfo<'a> {
         KeyInfo {
             name,
             id: self.id,
@@ -330,12 +355,15 @@ impl Summary {
             origin: self.origin,
             ownership,
             uses: self.uses,
+            tags,
         }
     }
 }
 
 pub fn info(entry: &Entry<Summary>) -> Result<KeyInfo<'_>> {
-    Ok(entry.summary.describe(entry.name()?, entry.ownership))
+    Ok(entry
+        .summary
+        .describe(entry.name()?, entry.ownership, entry.tags()))
 }
 
 /// The uses that a key is `allowed`, if all that are `wanted` are among them.

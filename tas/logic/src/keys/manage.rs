@@ -1,11 +1,11 @@
 //! The commands that check who is calling.
 
 use teasel_descriptor::command::{CheckStore, CreateKey, DeleteKey, ImportKey, ListKeys};
-use teasel_descriptor::{KeyType, Origin, PrivateKey, wire};
+use teasel_descriptor::{Fault, KeyType, Origin, PrivateKey, wire};
 
 use super::fleet::Ledger;
 use super::keyring::Admission;
-use super::{Keys, keyring, validate};
+use super::{Keys, keyring, tags, validate};
 use crate::call::Call;
 use crate::memory::zeroed;
 use crate::platform::Platform;
@@ -21,7 +21,7 @@ impl<P: Platform> Keys<P> {
     ) -> Result<()> {
         let request = call.plain_request()?;
         let admission = self.prepare_to_generate(platform, caller, request)?;
-        let key = generate(platform, request.key_type)?;
+        let key = generate(platform, &request)?;
         call.reply::<CreateKey>(&self.keyring.insert(platform, &admission, key.parts()?)?)
     }
 
@@ -30,9 +30,11 @@ impl<P: Platform> Keys<P> {
         &mut self,
         platform: &P,
         caller: Caller,
-        CreateKey { new, key_type }: CreateKey<'a>,
+        request: CreateKey<'a>,
     ) -> Result<Admission<'a>> {
+        let (new, key_type) = ((request.new, request.tags), request.key_type);
         validate::check_type(key_type)?;
+        tags::secret_len(request.tags, key_type)?;
         let admission =
             self.keyring
                 .admit(platform, caller, new, key_type, (Origin::Generated, None))?;
@@ -46,8 +48,8 @@ impl<P: Platform> Keys<P> {
         caller: Caller,
         call: &mut Call,
     ) -> Result<()> {
-        let ImportKey { new, key } = call.plain_request()?;
-        call.reply::<ImportKey>(&self.keyring.import(platform, caller, new, key)?)
+        let ImportKey { new, key, tags } = call.plain_request()?;
+        call.reply::<ImportKey>(&self.keyring.import(platform, caller, (new, tags), key)?)
     }
 
     pub(super) fn list_keys(
@@ -65,9 +67,13 @@ impl<P: Platform> Keys<P> {
     }
 
     pub(super) fn delete_key(&mut self, platform: &P, caller: Caller, call: &Call) -> Result<()> {
-        let DeleteKey(name) = call.plain_request()?;
+        let DeleteKey(which) = call.plain_request()?;
+        let name = which.name;
         caller.uid()?;
         if let Some(entry) = self.keyring.store.find(platform, name)? {
+            if !tags::is_meant(entry, which) {
+                return Err(Fault::NotFound);
+            }
             caller.require_owner(entry.ownership.owner)?;
             let id = entry.summary.id;
             self.symmetric.streams.close_for_key(id);
@@ -94,9 +100,10 @@ impl<P: Platform> Keys<P> {
     }
 }
 
-pub fn generate(platform: &impl Platform, key_type: KeyType) -> Result<OwnedKey> {
+pub fn generate(platform: &impl Platform, request: &CreateKey) -> Result<OwnedKey> {
+    let key_type = request.key_type;
     let random = || {
-        zeroed(key_type.spec().secret_len).map(|mut bytes| {
+        zeroed(tags::secret_len(request.tags, key_type)?).map(|mut bytes| {
             platform.random(&mut bytes);
             bytes
         })

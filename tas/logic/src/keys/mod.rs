@@ -17,6 +17,7 @@ mod numbers;
 mod openings;
 mod operations;
 mod rsa;
+mod tags;
 mod validate;
 mod worker;
 
@@ -116,6 +117,11 @@ impl<P: Platform> Keys<P> {
             CommandId::ListKeys => self.list_keys(platform, caller, call),
             CommandId::DeleteKey => self.delete_key(platform, caller, call),
             CommandId::CheckStore => self.check_store(platform, caller, call),
+            CommandId::SetTags => self.keyring.serve_set_tags(platform, caller, call),
+            CommandId::PutCertificates => {
+                self.keyring.serve_put_certificates(platform, caller, call)
+            }
+            CommandId::GetCertificates => self.keyring.serve_get_certificates(platform, call),
 
             CommandId::Enrol => self.enrol(platform, caller, call),
             CommandId::Attest => self.attest(platform, caller, call),

@@ -1,6 +1,6 @@
 //! What opening a key yields, kept for far more keys than the store's cache has room for.
 //!
-//! A record never changes, so nothing here goes stale. Whether a key exists, and who may open it,
+//! None of it ever changes, so nothing here goes stale. Whether a key exists, and who may open it,
 //! is always taken from the store's index.
 
 use alloc::vec::Vec;

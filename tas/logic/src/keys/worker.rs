@@ -119,7 +119,7 @@ impl<P: Platform> Leased<P> {
 
 /// The keys TA is asked before the key is generated, since it also renews the random generator.
 fn create_key<P: Platform>(platform: &P, caller: Caller, call: &mut Call) -> Result<()> {
-    let request @ CreateKey { new, key_type } = call.plain_request()?;
+    let request @ CreateKey { new, tags, .. } = call.plain_request()?;
     let uid = caller.uid()?;
     // Each call has a session of its own, as the keys TA may restart in between.
     let mut keys_ta = Peer::new(Ta::Keys);
@@ -127,10 +127,16 @@ fn create_key<P: Platform>(platform: &P, caller: Caller, call: &mut Call) -> Res
     keys_ta.call(&AdmitKey { uid, request }, call.cache_only)?;
     keys_ta.disconnect();
 
-    let key = manage::generate(platform, key_type)?;
+    let key = manage::generate(platform, &request)?;
     let key = key.parts()?;
     keys_ta.connect(platform, call.cache_only)?;
-    let reply = keys_ta.call(&StoreKey { uid, new, key }, call.cache_only)?;
+    let request = StoreKey {
+        uid,
+        new,
+        key,
+        tags,
+    };
+    let reply = keys_ta.call(&request, call.cache_only)?;
     call.reply::<CreateKey>(&wire::decode::<OpenedKey>(&reply)?)
 }
 

@@ -49,16 +49,15 @@ impl<S: Summary> Cache<S> {
 
     /// Adds a record that is not cached, and returns its position.
     pub fn insert(&mut self, record: &Record<S>, shard: usize) -> Result<usize> {
-        let bodies = self.records.iter().map(|cached| cached.body.len());
-        let mut cost: usize = bodies
-            .chain([record.body.len()])
-            .map(|len| len + OVERHEAD)
-            .sum();
+        let cost_of =
+            |cached: &Cached<S>| cached.body.len() + cached.entry.tags().0.len() + OVERHEAD;
+        let mut cost = record.body.len() + record.tags.0.len() + OVERHEAD;
+        cost += self.records.iter().map(cost_of).sum::<usize>();
         while cost > self.budget
             && let Some((oldest, _)) =
                 (self.records.iter().enumerate()).min_by_key(|(_, cached)| cached.last_use)
         {
-            cost -= swap_remove(&mut self.records, oldest)?.body.len() + OVERHEAD;
+            cost -= cost_of(&swap_remove(&mut self.records, oldest)?);
         }
         self.clock += 1;
         let cached = Cached {

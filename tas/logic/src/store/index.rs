@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use teasel_descriptor::tags::Tags;
 use teasel_descriptor::{Fault, Name, Ownership};
 
 use super::disk::Disk;
@@ -10,7 +11,7 @@ use super::format::{
     self, CATALOG_ID, Catalog, Record, SHARD_HEADER_LEN, SHARDS, SINGLES, Single, Summary,
 };
 use crate::Result;
-use crate::memory::{Bytes, insert, push};
+use crate::memory::{Bytes, copied, insert, push};
 use crate::slices::Checked;
 
 /// This many records each get a shard of their own, so that damage costs a typical device one key.
@@ -38,6 +39,7 @@ pub struct Entry<S> {
     pub ownership: Ownership,
     pub summary: S,
     pub body_len: u32,
+    tags: Bytes,
     pub(super) revision: u32,
     pub(super) shard: u8,
 }
@@ -217,6 +219,7 @@ impl<S: Summary> Entry<S> {
             ownership: record.ownership,
             summary: record.summary,
             body_len: record.body.len() as u32,
+            tags: copied(record.tags.0)?,
             revision: record.revision,
             shard: shard as u8,
         })
@@ -224,6 +227,10 @@ impl<S: Summary> Entry<S> {
 
     pub fn name(&self) -> Result<Name<'_>> {
         Name::new(&self.name)
+    }
+
+    pub fn tags(&self) -> Tags<'_> {
+        Tags(&self.tags)
     }
 
     /// Whether a record of this name and `revision` is the copy that a move left behind.

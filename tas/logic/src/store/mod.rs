@@ -19,7 +19,8 @@ pub use format::Single;
 pub use index::Entry;
 
 use teasel_descriptor::limits::SECRET_LEN;
-use teasel_descriptor::{Fault, Name, Ownership, wire};
+use teasel_descriptor::tags::Tags;
+use teasel_descriptor::{Fault, Name, Ownership};
 
 use self::cache::Cache;
 use self::disk::Disk;
@@ -111,6 +112,19 @@ impl<S: Summary> Store<S> {
         summary: S,
         body: &[u8],
     ) -> Result<()> {
+        self.put_tagged(disk, name, ownership, summary, Tags::NONE, body)
+    }
+
+    /// The same, for a record with tags that have been checked.
+    pub fn put_tagged(
+        &mut self,
+        disk: &impl Disk,
+        name: Name,
+        ownership: Ownership,
+        summary: S,
+        tags: Tags,
+        body: &[u8],
+    ) -> Result<()> {
         self.remove_leftovers(disk)?;
         let mut record = Record {
             name,
@@ -118,8 +132,9 @@ impl<S: Summary> Store<S> {
             ownership,
             summary,
             body,
+            tags,
         };
-        let len = wire::encoded_len(&record)?;
+        let len = record.encoded_len()?;
         let index = self.index(disk)?;
         if index.find(name).is_none() {
             make_room(&mut index.entries)?;
@@ -263,26 +278,27 @@ impl<S: Summary> Store<S> {
         dropped: Option<Name>,
         added: Option<&Record<S>>,
     ) -> Result<()> {
-        let spare = added.map_or(Ok(0), wire::encoded_len)?;
+        let spare = added.map_or(Ok(0), Record::encoded_len)?;
         let mut object = self.read_shard(disk, shard, spare)?;
         let index = self.index(disk)?;
 
         let old_end = object.len() - spare;
         let (mut from, mut end) = (SHARD_HEADER_LEN, SHARD_HEADER_LEN);
+        let mut has_tags = added.is_some_and(Record::has_tags);
         while from < old_end {
-            let (Record::<S> { name, revision, .. }, len) =
-                Record::parse(object.at(from..old_end)?)?;
+            let (record, len) = Record::<S>::parse(object.at(from..old_end)?)?;
             let moved = index
-                .find(name)
-                .is_some_and(|entry| entry.has_moved_from(revision));
-            if Some(name) != dropped && !moved {
+                .find(record.name)
+                .is_some_and(|entry| entry.has_moved_from(record.revision));
+            if Some(record.name) != dropped && !moved {
+                has_tags |= record.has_tags();
                 move_to_start(object.at_mut(end..from + len)?, len);
                 end += len;
             }
             from += len;
         }
         if let Some(record) = added {
-            end += wire::encode(record, object.at_mut(end..)?)?;
+            end += record.encode(object.at_mut(end..)?)?;
         }
         let serial = index
             .shards
@@ -290,7 +306,7 @@ impl<S: Summary> Store<S> {
             .map_or(0, |old| old.serial.wrapping_add(1));
         object
             .at_mut(..SHARD_HEADER_LEN)?
-            .set(&format::shard_header(serial))?;
+            .set(&format::shard_header(serial, has_tags))?;
 
         // Once the shard is written, nothing may fail.
         make_room(&mut index.shards)?;

@@ -108,6 +108,27 @@ fn the_stored_bytes_are_those_of_version_1() {
 }
 
 #[test]
+fn a_shard_is_of_version_2_only_while_a_record_has_tags() {
+    let (disk, mut store) = (Memory::with(&["ab"]), restarted());
+    let (name, tags) = (Name::new("ab").unwrap(), Tags(b"\x01\0\x01x"));
+    let shard = || disk.read(b"shard-00", 0).unwrap().unwrap().to_vec();
+    store
+        .put_tagged(&disk, name, OWNER, (), tags, b"c")
+        .unwrap();
+    assert_eq!(
+        shard(),
+        b"\x02\0\0\0\x01\0\x04\x01\0\x01x\x02ab\0\x07\0\x01c"
+    );
+    assert_eq!(restarted().find(&disk, name).unwrap().unwrap().tags(), tags);
+    put(&mut store, &disk, "ab", b"c").unwrap();
+    assert_eq!(shard(), b"\x01\0\0\0\x02\x02ab\0\x07\0\x01c");
+
+    let later = b"\x02\0\0\0\x03\0\x01\x7f\x02ab\0\x07\0\x01c";
+    disk.write(b"shard-00", later).unwrap();
+    assert_eq!(get(&mut restarted(), &disk, "ab"), Err(Fault::StoreVersion));
+}
+
+#[test]
 fn held_to_its_cache_it_leaves_the_disk_alone() {
     let (disk, mut store) = (Memory::with(&["warm", "cold"]), restarted());
     store.cache_only = true;

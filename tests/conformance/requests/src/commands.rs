@@ -134,6 +134,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
             Call::new(&c::CreateKey {
                 new: f.new_key(key_type),
                 key_type,
+                tags: f.tags(),
             })
         }
         Id::ImportKey => {
@@ -141,6 +142,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
             Call::new(&c::ImportKey {
                 new: f.new_key(key.key_type()),
                 key,
+                tags: f.tags(),
             })
         }
         Id::OpenKey if f.rarely(2) => {
@@ -148,7 +150,21 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         }
         Id::OpenKey => Call::new(&c::OpenKey::ByName(f.name())),
         Id::ListKeys => Call::new(&c::ListKeys { after: f.after() }),
-        Id::DeleteKey => Call::new(&c::DeleteKey(f.name())),
+        Id::DeleteKey => Call::new(&c::DeleteKey(which(f, learned))),
+        Id::SetTags => Call::new(&c::SetTags {
+            key: which(f, learned),
+            tags: f.tags(),
+        }),
+        Id::PutCertificates => Call::new(&c::PutCertificates {
+            key: which(f, learned),
+            tags: f.tags(),
+        })
+        .reading(certificates(f)),
+        Id::GetCertificates => {
+            let mut call = Call::new(&c::GetCertificates(f.token(learned)));
+            call.slots[3] = Slot::Memory(Flow::Out, f.bulk());
+            call
+        }
         Id::CheckStore => Call::new(&c::CheckStore),
 
         Id::Enrol => Call::new(&c::Enrol),
@@ -186,13 +202,24 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         Id::AdmitKey => {
             let key_type = f.key_type();
             let new = f.new_key(key_type);
-            let request = c::CreateKey { new, key_type };
+            let tags = f.tags();
+            let request = c::CreateKey {
+                new,
+                key_type,
+                tags,
+            };
             Call::new(&c::AdmitKey { uid: 0, request })
         }
         Id::StoreKey => {
             let key = f.private_key();
             let new = f.new_key(key.key_type());
-            Call::new(&c::StoreKey { uid: 0, new, key })
+            let tags = f.tags();
+            Call::new(&c::StoreKey {
+                uid: 0,
+                new,
+                key,
+                tags,
+            })
         }
         Id::StartLease => Call::new(&c::StartLease(f.token(learned).id)),
         Id::EndLease => Call::new(&c::EndLease(f.token(learned).id)),
@@ -232,6 +259,26 @@ pub fn learn(call: &Call, learned: &mut Learned) {
         }
         _ => {}
     }
+}
+
+fn which(f: &mut Fields, learned: &Learned) -> c::Which<'static> {
+    c::Which {
+        name: f.name(),
+        id: f.rarely(4).then(|| f.token(learned).id),
+    }
+}
+
+/// Outlines of a certificate for the EC key, often with a byte changed.
+fn certificates(f: &mut Fields) -> Vec<u8> {
+    let info = b"\x30\x59\x30\x13\x06\x07\x2a\x86\x48\xce\x3d\x02\x01\
+                 \x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07\x03\x42\0";
+    let start = b"\x30\x6d\x30\x66\x02\x01\x01\x30\0\x30\0\x30\0\x30\0";
+    let one = [start, &info[..], keys::EC_POINT, b"\x30\0\x03\x01\0"].concat();
+    let mut chain = one.repeat(f.pick(&[1, 1, 2, 0, 9]));
+    if let Some(byte) = chain.get_mut(usize::from(f.byte())) {
+        *byte = f.byte();
+    }
+    chain
 }
 
 fn step<T>(f: &mut Fields, learned: &Learned, start: impl FnOnce(&mut Fields) -> T) -> Step<T> {

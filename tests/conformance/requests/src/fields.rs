@@ -3,6 +3,7 @@
 use arbitrary::Unstructured;
 use teasel_descriptor::command::{MessageSeal, NewKey, StreamId, Tag};
 use teasel_descriptor::limits::{CHUNK_LEN, WHOLE_MESSAGE_LEN};
+use teasel_descriptor::tags::Tags;
 use teasel_descriptor::wire::Packed;
 use teasel_descriptor::{
     Curve, Direction, Hash, KeyRef, KeyType, Name, Ownership, Padding, PrivateKey, PublicKey,
@@ -178,6 +179,15 @@ impl<'a> Fields<'a> {
             KeyType::X25519,
             KeyType::Rsa(bits),
         ])
+    }
+
+    pub fn tags(&mut self) -> Tags<'static> {
+        Tags(match self.below(8) {
+            0..5 => &[],
+            5 => b"\x01\x00\x03tls\x02\x02\x01\x03\x03\x01",
+            6 => self.pick(&[&b"\x04\x20"[..], b"\x04\x00", b"\x00\x01\x7f"]),
+            _ => self.bytes(),
+        })
     }
 
     pub fn new_key(&mut self, key_type: KeyType) -> NewKey<'static> {

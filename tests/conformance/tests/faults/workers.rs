@@ -128,7 +128,12 @@ fn what_tas_ask_of_each_other_is_refused_to_linux() {
         uses: UseBits::new(Uses::SIGN, key_type),
         destinations: Packed::default(),
     };
-    let request = c::CreateKey { new, key_type };
+    let tags = Default::default();
+    let request = c::CreateKey {
+        new,
+        key_type,
+        tags,
+    };
     let mut in_values = Call::new(&c::StartLease(token.id));
     in_values.slots[1..3].fill(Slot::Value(Flow::In, [0; 2]));
     // An empty reference is none at all to some client libraries.
@@ -142,7 +147,15 @@ fn what_tas_ask_of_each_other_is_refused_to_linux() {
         for (ta, call) in [
             (Ta::Keys, Call::new(&c::LeaseKey(token))),
             (Ta::Keys, Call::new(&c::AdmitKey { uid, request })),
-            (Ta::Keys, Call::new(&c::StoreKey { uid, new, key })),
+            (
+                Ta::Keys,
+                Call::new(&c::StoreKey {
+                    uid,
+                    new,
+                    key,
+                    tags,
+                }),
+            ),
             (Ta::Leases, Call::new(&c::StartLease(token.id))),
             (Ta::Leases, Call::new(&c::EndLease(token.id))),
             (Ta::Leases, Call::new(&c::CheckLease(token.id))),

@@ -2,6 +2,7 @@
 
 mod attestation;
 mod caam;
+mod certificates;
 mod cipher;
 mod curves;
 mod digest;

@@ -133,7 +133,7 @@ fn a_public_session_has_no_rights_even_if_it_claims_root() {
     let room = Slot::Memory(Out, vec![0; 16]);
     for (ta, call) in [
         (Ta::Keys, Call::new(&c::OpenKey::ByName(key))),
-        (Ta::Keys, Call::new(&c::DeleteKey(key))),
+        (Ta::Keys, Call::new(&c::DeleteKey(key.into()))),
         (Ta::Keys, Call::new(&c::ListKeys { after: None })),
         (Ta::Vault, with(Call::new(&c::GetSecret(secret)), 3, room)),
         (Ta::Vault, Call::new(&c::DeleteSecret(secret))),

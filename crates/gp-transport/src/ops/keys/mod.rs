@@ -4,11 +4,13 @@ mod private;
 mod public;
 mod secret;
 mod store;
+mod tags;
 
 pub use private::PrivateKey;
 pub use public::PublicKey;
 pub use secret::Secret;
 pub use store::{KeyInfo, Rules, StoredKey, key_name};
+pub use tags::TagList;
 
 use crate::{Error, ErrorKind, Fault, Result, Scheme};
 

@@ -7,6 +7,7 @@ use der::asn1::{AnyRef, BitStringRef};
 use der::pem::LineEnding;
 use der::{Decode, Encode};
 use spki::{AlgorithmIdentifierRef, SubjectPublicKeyInfoRef};
+use teasel_descriptor::certificate::{Certificate, RSASSA_PSS};
 use teasel_descriptor::{Parameters, PublicForm, bit_len, command};
 
 use super::ecdsa::{decode_pair, encode_pair};
@@ -88,13 +89,24 @@ impl PublicKey {
         }
     }
 
-    /// Reads a DER `SubjectPublicKeyInfo`.
+    /// The key that a DER certificate is for.
+    pub fn of_certificate(der: &[u8]) -> Result<PublicKey> {
+        Self::from_der(Certificate::parse(der)?.public_key_info)
+    }
+
+    /// Whether a DER certificate is for this key, in any of the forms that X.509 has for it.
+    pub fn matches_certificate(&self, der: &[u8]) -> bool {
+        Certificate::parse(der).is_ok_and(|certificate| certificate.is_for(&self.parts()))
+    }
+
+    /// Reads a DER `SubjectPublicKeyInfo`. A key for PSS alone is read as any RSA key.
     pub fn from_der(der: &[u8]) -> Result<PublicKey> {
         let malformed = || Error::invalid("the public key is malformed");
         let info = SubjectPublicKeyInfoRef::from_der(der).map_err(|_| malformed())?;
         let bytes = info.subject_public_key.as_bytes().ok_or_else(malformed)?;
         let parameter = info.algorithm.parameters_oid().ok();
-        match KeyType::from_oid(info.algorithm.oid, parameter) {
+        let for_pss = (info.algorithm.oid == RSASSA_PSS).then_some(KeyType::Rsa(2048));
+        match KeyType::from_oid(info.algorithm.oid, parameter).or(for_pss) {
             Some(KeyType::Rsa(_)) => {
                 decode_pair(bytes).map_or_else(|| Err(malformed()), |[n, e]| Self::rsa(n, e))
             }

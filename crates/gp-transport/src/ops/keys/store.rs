@@ -3,9 +3,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use teasel_descriptor::command::{self, NewKey, OpenKey, OpenedKey};
+use teasel_descriptor::tags::Part;
 use teasel_descriptor::wire::{self, Packed};
 use teasel_descriptor::{Name, Token, UseBits};
 
+use super::tags::{TagList, with_key};
 use crate::marker::IdPrefix;
 use crate::ops::login::{self, Listed};
 use crate::os;
@@ -41,9 +43,17 @@ pub struct KeyInfo {
     pub ownership: Ownership,
     /// What it may do.
     pub uses: Uses,
+    /// How many [certificates](StoredKey::certificates) are stored with it.
+    pub certificates: usize,
+    /// Its label in PKCS#11, if one was chosen.
+    pub label: Option<String>,
+    /// Its identifier in PKCS#11, if one was chosen.
+    pub object_id: Option<Vec<u8>>,
+    /// All that its record says besides.
+    pub tags: TagList,
 }
 
-/// Who may use a new key, and for what. The rules never change afterwards.
+/// Who may use a new key, and for what. These rules never change afterwards.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Rules {
@@ -55,6 +65,8 @@ pub struct Rules {
     pub uses: Option<Uses>,
     /// The AES keys that this one may [re-encrypt](StoredKey::reencrypt_message) for.
     pub destinations: Vec<String>,
+    /// The tags that it starts with. Some of them [may change](StoredKey::set_tags).
+    pub tags: TagList,
 }
 
 /// The name in a `teasel:NAME` URI.
@@ -72,7 +84,12 @@ impl Tee {
     /// Generates a key in the TEE and stores it, whole or not at all. It never replaces one.
     pub fn create_key(&self, name: &str, key_type: KeyType, rules: &Rules) -> Result<StoredKey> {
         rules.describe(name, key_type, |new| {
-            let request = command::CreateKey { new, key_type };
+            let tags = rules.tags.get();
+            let request = command::CreateKey {
+                new,
+                key_type,
+                tags,
+            };
             if matches!(key_type, KeyType::Rsa(_)) {
                 self.generate(Login::User, &request, |opened| self.stored_key(opened))
             } else {
@@ -84,7 +101,8 @@ impl Tee {
     /// Stores a key that was made elsewhere, whole or not at all. It never replaces one.
     pub fn import_key(&self, name: &str, key: KeyParts<'_>, rules: &Rules) -> Result<StoredKey> {
         rules.describe(name, key.key_type(), |new| {
-            self.call_for_key(Login::User, &command::ImportKey { new, key })
+            let tags = rules.tags.get();
+            self.call_for_key(Login::User, &command::ImportKey { new, key, tags })
         })
     }
 
@@ -122,16 +140,14 @@ impl Tee {
 
     /// Destroys a key for good, as its owner or root.
     pub fn delete_key(&self, name: &str) -> Result<()> {
-        let deleted = Name::new(name).map_err(Error::from).and_then(|name| {
-            self.call_as(
-                Login::User,
-                Ta::Keys,
-                &command::DeleteKey(name),
-                Bulk::NONE,
-                Ok,
-            )
-        });
-        deleted.map_err(|error| error.about("key", name))
+        self.delete_which(name, None)
+    }
+
+    fn delete_which(&self, name: &str, id: Option<KeyId>) -> Result<()> {
+        with_key(name, id, |which| {
+            let request = command::DeleteKey(which);
+            self.call_as(Login::User, Ta::Keys, &request, Bulk::NONE, Ok)
+        })
     }
 
     fn call_for_key<C>(&self, login: Login, request: &C) -> Result<StoredKey>
@@ -156,6 +172,11 @@ impl StoredKey {
     /// The key's record.
     pub fn info(&self) -> &KeyInfo {
         &self.info
+    }
+
+    /// Destroys this key for good, as its owner or root, and never a later one of its name.
+    pub fn delete(&self) -> Result<()> {
+        self.tee().delete_which(&self.info.name, Some(self.info.id))
     }
 
     pub(crate) fn token(&self) -> Token {
@@ -192,6 +213,10 @@ impl KeyInfo {
             origin: info.origin,
             ownership: info.ownership,
             uses: info.uses.of(info.key_type),
+            certificates: info.tags.certificates().0,
+            label: info.tags.label(Part::Key).map(String::from),
+            object_id: info.tags.object_id(Part::Key).map(Vec::from),
+            tags: TagList(info.tags.0.to_vec()),
         }
     }
 }

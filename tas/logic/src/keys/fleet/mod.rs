@@ -9,6 +9,7 @@ mod ledger;
 use teasel_descriptor::command::{Attest, Enrol, PinSender, Provision};
 use teasel_descriptor::fleet::{Delivery, Envelope, WRAPPED_MAGIC};
 use teasel_descriptor::limits::{NONCE_MAX_LEN, NONCE_MIN_LEN};
+use teasel_descriptor::tags::Tags;
 use teasel_descriptor::{Curve, Fault, Origin, Uses, wire};
 
 use self::certificate::Claims;
@@ -111,9 +112,13 @@ impl<P: Platform> Keys<P> {
         let key = validate::normalised(key);
         validate::check_private(&key)?;
         let provenance = (Origin::Provisioned, envelope.sender);
-        let admission = self
-            .keyring
-            .admit(platform, caller, new, key.key_type(), provenance)?;
+        let admission = self.keyring.admit(
+            platform,
+            caller,
+            (new, Tags::NONE),
+            key.key_type(),
+            provenance,
+        )?;
         validate::check_halves(platform, &key)?;
         ledger.write(platform, &mut self.keyring, Some((receipt, new.name)))?;
         call.reply::<Provision>(&self.keyring.insert(platform, &admission, key)?.info)
