@@ -21,7 +21,9 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
             }
         }
     }
-    let _ = teasel_keyfile::certificates(file);
+    if let Err(error) = import::certificates(file, Some(PASSWORD)) {
+        assert!(!error.to_string().contains(char::is_control));
+    }
     let _ = teasel_keyfile::public_key(file);
     if let Ok(Some(key_file)) = KeyFile::from_file(file) {
         let der = key_file.to_der().expect("what was read can be written");

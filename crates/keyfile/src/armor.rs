@@ -3,19 +3,20 @@
 //! Strict PEM parsers refuse what OpenSSL and people accept, so this one looks only for the
 //! boundaries and ignores white space.
 
+use std::collections::HashSet;
+
 use base64ct::{Base64, Encoding};
 use der::asn1::AnyRef;
 use der::{Decode, Reader, SliceReader};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result};
+use crate::{Error, Result, ber};
 
 /// Largest file that any reader takes, in bytes.
 pub const FILE_LEN: usize = 1024 * 1024;
 
 /// Formats that are told by a phrase. The first match counts.
-const FOREIGN: [(&[u8], Error); 10] = [
-    (b"BEGIN OPENSSH PRIVATE KEY", Error::OpenSsh),
+const FOREIGN: [(&[u8], Error); 9] = [
     (b"BEGIN SSH2 PUBLIC KEY", Error::PublicKeyOnly),
     (b"ssh-rsa AAAA", Error::PublicKeyOnly),
     (b"ssh-ed25519 AAAA", Error::PublicKeyOnly),
@@ -29,11 +30,11 @@ const FOREIGN: [(&[u8], Error); 10] = [
         Error::Damaged("its PEM BEGIN line is missing or was changed"),
     ),
 ];
-const INDEFINITE_PKCS12: &[u8] = b"\x30\x80\x02\x01\x03";
+/// The start of a sequence that does not state its length.
+const INDEFINITE: &[u8] = b"\x30\x80";
 const JAVA_KEYSTORE: &[u8] = b"\xfe\xed\xfe\xed";
 
 /// One object of a file.
-#[derive(PartialEq)]
 pub(crate) struct Document {
     pub(crate) der: Zeroizing<Vec<u8>>,
     /// The value of a `DEK-Info` header. With one, `der` is still ciphertext.
@@ -67,16 +68,21 @@ pub(crate) fn documents(file: &[u8]) -> Result<Vec<Document>> {
     while let Some((_, block)) = split(rest, b"-----BEGIN ") {
         let cut_short = Error::Damaged("a PEM block has no END line, so it may be cut short");
         let (label, block) = split(block, b"-----").ok_or(cut_short.clone())?;
-        if label.starts_with(b"OPENSSH ") || label.starts_with(b"PGP ") {
+        if label.starts_with(b"PGP ") {
             return Err(explain(file, &text));
         }
         let (body, after) = split(block, b"-----").ok_or(cut_short.clone())?;
         rest = after.strip_prefix(b"END ").ok_or(cut_short)?;
-        documents.push(pem_document(body)?);
+        let mut document = pem_document(body)?;
+        if label == b"TRUSTED CERTIFICATE" {
+            // OpenSSL's own trust settings follow the certificate.
+            let len = SliceReader::new(&document.der)?.tlv_bytes()?.len();
+            document.der.truncate(len);
+        }
+        documents.push(document);
     }
-    documents.dedup();
     if !documents.is_empty() {
-        return Ok(documents);
+        return Ok(distinct(documents));
     }
     let bare_base64 = pem_document(&text).ok();
     bare_base64
@@ -97,7 +103,19 @@ pub(crate) fn ascii(file: &[u8]) -> Zeroizing<Vec<u8>> {
     text
 }
 
+fn distinct(mut documents: Vec<Document>) -> Vec<Document> {
+    let mut seen = HashSet::new();
+    let firsts = documents.iter().map(|one| seen.insert(&one.der[..]));
+    let mut firsts = firsts.collect::<Vec<_>>().into_iter();
+    documents.retain(|_| firsts.next() == Some(true));
+    documents
+}
+
 fn der_documents(mut rest: &[u8]) -> Option<Vec<Document>> {
+    if rest.starts_with(INDEFINITE) {
+        let (der, dek_info) = (ber::to_der(rest).ok()?, None);
+        return Some(vec![Document { der, dek_info }]);
+    }
     let mut documents = Vec::new();
     // Text may start with "0", the tag of a sequence, but does not go on with a second tag.
     while let [0x30, length, after @ ..] = rest {
@@ -133,6 +151,9 @@ fn pem_document(body: &[u8]) -> Result<Document> {
         .map_err(|_| Error::Damaged("a PEM block is not valid base64"))?
         .len();
     base64.truncate(len);
+    if dek_info.is_none() && base64.starts_with(INDEFINITE) {
+        base64 = ber::to_der(&base64)?;
+    }
     Ok(Document {
         der: base64,
         dek_info,
@@ -141,13 +162,10 @@ fn pem_document(body: &[u8]) -> Result<Document> {
 
 /// Why a file that is neither PEM nor whole DER cannot be read.
 fn explain(file: &[u8], text: &[u8]) -> Error {
-    if file.starts_with(INDEFINITE_PKCS12) {
-        return Error::Pkcs12;
-    }
     if file.starts_with(JAVA_KEYSTORE) {
         return Error::OtherFormat("Java's keystore");
     }
-    if let [0x30, 0x81..=0x83, ..] = file {
+    if let [0x30, 0x80..=0x83, ..] = file {
         return Error::Damaged("it starts as DER, but is cut short or was changed as text");
     }
     FOREIGN

@@ -26,10 +26,22 @@ pub enum Error {
     PublicKeyOnly,
     #[error("the file holds only a certificate or request; the private key is in another file")]
     CertificateOnly,
-    #[error("the file is a PKCS#12 bundle; extract the key with `openssl pkcs12 -nocerts`")]
+    #[error("the file holds a request, not the certificate that a CA issues for it")]
+    RequestOnly,
+    #[error("the file is a PKCS#12 bundle; extract its certificates with `openssl pkcs12 -nokeys`")]
     Pkcs12,
-    #[error("the key is in OpenSSH's format; convert a copy with `ssh-keygen -p -m PKCS8 -f COPY`")]
-    OpenSsh,
+    #[error("the PKCS#7 bundle is encrypted; open it with `openssl cms -decrypt` first")]
+    Enveloped,
+    #[error(
+        "the PKCS#12 bundle is protected with {0}, which Teasel does not read; \
+         convert it to PEM with `openssl pkcs12`"
+    )]
+    OtherBundle(String),
+    #[error(
+        "the password derivation is too costly (more than {0} rounds); \
+         convert a copy with `ssh-keygen -p -a 16 -f COPY`"
+    )]
+    CostlyOpenSsh(u32),
     #[error("the file is in {0} format; export the key from its program as PKCS#8")]
     OtherFormat(&'static str),
     #[error("the file is a Teasel reference to a stored key, and holds no secret")]
@@ -48,9 +60,9 @@ pub enum Error {
     RsaSize(usize),
     #[error("the key's public and private halves do not belong together")]
     HalvesDiffer,
-    #[error("the key is encrypted, and needs a password")]
+    #[error("the file is encrypted, and needs a password")]
     PasswordNeeded,
-    #[error("the password is wrong, or the encrypted key is damaged")]
+    #[error("the password is wrong, or the file is damaged")]
     WrongPassword,
     #[error(
         "the key is encrypted with {0}, which Teasel does not read; \

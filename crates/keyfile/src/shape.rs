@@ -1,8 +1,10 @@
 //! Tells what a DER document is from its outline, since PEM labels are often wrong.
 
-use der::Tag::{BitString, Integer, OctetString, Sequence};
+use der::Tag::{BitString, Integer, ObjectIdentifier, OctetString, Sequence};
 use der::asn1::AnyRef;
 use der::{Decode, Tag, Tagged};
+
+use crate::pkcs7::FIRST;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Shape {
@@ -14,8 +16,11 @@ pub(crate) enum Shape {
     Pkcs12,
     PublicKey,
     RsaPublicKey,
-    /// A certificate, request or revocation list.
-    Signed,
+    Certificate,
+    Request,
+    Pkcs7,
+    /// Not DER at all, though it comes as PEM.
+    OpenSsh,
     /// Valid, but no key: EC parameters, for one.
     Other,
     Invalid,
@@ -23,6 +28,9 @@ pub(crate) enum Shape {
 
 impl Shape {
     pub(crate) fn of(der: &[u8]) -> Shape {
+        if der.starts_with(b"openssh-key-v1\0") {
+            return Shape::OpenSsh;
+        }
         let Ok(fields) = Vec::<AnyRef>::from_der(der) else {
             return AnyRef::from_der(der).map_or(Shape::Invalid, |_| Shape::Other);
         };
@@ -37,7 +45,30 @@ impl Shape {
             [Integer, Integer, _, _, _, _, _, _, _, ..] => Shape::Pkcs1,
             [Sequence, OctetString] => Shape::EncryptedPkcs8,
             [Sequence, BitString] => Shape::PublicKey,
-            [Sequence, Sequence, BitString] => Shape::Signed,
+            [Sequence, Sequence, BitString] => Shape::of_signed(fields[0]),
+            [ObjectIdentifier, FIRST] => Shape::Pkcs7,
+            _ => Shape::Other,
+        }
+    }
+
+    fn of_signed(body: AnyRef<'_>) -> Shape {
+        let Ok(fields) = body.decode_as::<Vec<AnyRef>>() else {
+            return Shape::Invalid;
+        };
+        let tags: Vec<Tag> = fields.iter().map(Tagged::tag).collect();
+        match tags.strip_prefix(&[FIRST]).unwrap_or(&tags) {
+            [
+                Integer,
+                Sequence,
+                Sequence,
+                Sequence,
+                Sequence,
+                Sequence,
+                ..,
+            ] => Shape::Certificate,
+            [Integer, Sequence, Sequence] | [Integer, Sequence, Sequence, FIRST] => Shape::Request,
+            // A certificate's version, before fields that are not a certificate's.
+            _ if tags.starts_with(&[FIRST]) => Shape::Invalid,
             _ => Shape::Other,
         }
     }

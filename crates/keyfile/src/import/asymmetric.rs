@@ -6,7 +6,7 @@
 )]
 
 use const_oid::ObjectIdentifier;
-use const_oid::db::rfc5912::ID_EC_PUBLIC_KEY;
+use const_oid::db::rfc5912::{ID_EC_PUBLIC_KEY, ID_RSASSA_PSS};
 use der::asn1::{AnyRef, OctetStringRef};
 use der::{Decode, Tag, TagNumber, Tagged};
 use p256::elliptic_curve::sec1::{FromSec1Point, ModulusSize, ToSec1Point};
@@ -40,35 +40,41 @@ fn pkcs8(info: PrivateKeyInfoRef<'_>) -> Result<Key> {
         return Err(Error::Reference);
     }
     let stated_public = info.public_key.map(|bits| bits.raw_bytes());
-    let checked = |parts: PrivateKey<'_>, public: &[u8]| match stated_public {
-        Some(stated) if stated != public => Err(Error::HalvesDiffer),
-        _ => Key::new(parts),
-    };
     let (oid, parameter) = (info.algorithm.oid, info.algorithm.parameters_oid().ok());
     let Some(key_type) = KeyType::from_oid(oid, parameter) else {
         return match oid {
             // That says what is wrong with the curve.
             ID_EC_PUBLIC_KEY => ec(inner, Some(parameter.ok_or(Error::UnnamedCurve)?)),
+            // Its numbers are those of any RSA key. What it may sign is for its certificate to say.
+            ID_RSASSA_PSS => rsa(inner),
             _ => Err(Error::OtherAlgorithm(describe(oid))),
         };
     };
     match key_type {
         KeyType::Rsa(_) => rsa(inner),
         KeyType::Ec(_) => ec(inner, parameter),
-        KeyType::Ed25519 => {
-            let seed = secret_25519(inner)?;
-            let key = ed25519_dalek::SigningKey::from_bytes(seed);
-            let public = &key.verifying_key().to_bytes();
-            checked(PrivateKey::Ed25519 { seed, public }, public)
-        }
+        KeyType::Ed25519 => ed25519_key(secret_25519(inner)?, stated_public),
         KeyType::X25519 => {
             let scalar = secret_25519(inner)?;
             let key = x25519_dalek::StaticSecret::from(*scalar);
             let public = &x25519_dalek::PublicKey::from(&key).to_bytes();
-            checked(PrivateKey::X25519 { scalar, public }, public)
+            check_public(public, stated_public)?;
+            Key::new(PrivateKey::X25519 { scalar, public })
         }
         KeyType::Aes(_) | KeyType::Hmac => Err(Error::OtherAlgorithm(describe(oid))),
     }
+}
+
+pub(super) fn ed25519_key(seed: &[u8; 32], stated_public: Option<&[u8]>) -> Result<Key> {
+    let key = ed25519_dalek::SigningKey::from_bytes(seed);
+    let public = &key.verifying_key().to_bytes();
+    check_public(public, stated_public)?;
+    Key::new(PrivateKey::Ed25519 { seed, public })
+}
+
+fn check_public(derived: &[u8], stated: Option<&[u8]>) -> Result<()> {
+    let agree = stated.is_none_or(|stated| stated == derived);
+    agree.then_some(()).ok_or(Error::HalvesDiffer)
 }
 
 fn secret_25519(der: &[u8]) -> Result<&[u8; 32]> {
@@ -82,10 +88,6 @@ fn rsa(der: &[u8]) -> Result<Key> {
     if marker::parse(d).is_some() {
         return Err(Error::Reference);
     }
-    let bits = bit_len(n);
-    if !(limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&bits) {
-        return Err(Error::RsaSize(bits));
-    }
     // The TEE's faster arithmetic is for two primes; other keys work from the exponent alone.
     let crt = key.other_prime_infos.is_none().then_some(RsaCrt {
         p: key.prime1.as_bytes(),
@@ -94,7 +96,14 @@ fn rsa(der: &[u8]) -> Result<Key> {
         dq: key.exponent2.as_bytes(),
         qinv: key.coefficient.as_bytes(),
     });
-    let e = key.public_exponent.as_bytes();
+    rsa_key(n, key.public_exponent.as_bytes(), d, crt)
+}
+
+pub(super) fn rsa_key(n: &[u8], e: &[u8], d: &[u8], crt: Option<RsaCrt<'_>>) -> Result<Key> {
+    let bits = bit_len(n);
+    if !(limits::RSA_MIN_BITS..=limits::RSA_MAX_BITS).contains(&bits) {
+        return Err(Error::RsaSize(bits));
+    }
     Key::new(PrivateKey::Rsa { n, e, d, crt })
 }
 
@@ -108,13 +117,17 @@ fn ec(der: &[u8], outer_curve: Option<ObjectIdentifier>) -> Result<Key> {
     let Some(KeyType::Ec(curve)) = KeyType::from_oid(ID_EC_PUBLIC_KEY, Some(named)) else {
         return Err(Error::OtherCurve(describe(named)));
     };
+    ec_key(curve, key.private_key, key.public_key)
+}
+
+pub(super) fn ec_key(curve: Curve, scalar: &[u8], stated_point: Option<&[u8]>) -> Result<Key> {
     let derive: DerivePoint = match curve {
         Curve::P256 => point::<p256::NistP256>,
         Curve::P384 => point::<p384::NistP384>,
         Curve::P521 => point::<p521::NistP521>,
     };
-    let scalar = &widen(key.private_key, curve.field_len())?;
-    let point = &derive(scalar, key.public_key)?;
+    let scalar = &widen(scalar, curve.field_len())?;
+    let point = &derive(scalar, stated_point)?;
     let parts = PrivateKey::Ec {
         curve,
         scalar,

@@ -1,4 +1,4 @@
-//! Decrypts PKCS#8 and OpenSSL's traditional `DEK-Info` PEM.
+//! Decrypts PKCS#8, the parts of PKCS#12, and OpenSSL's traditional `DEK-Info` PEM.
 
 use cbc::cipher::block_padding::Pkcs7;
 use cbc::cipher::{BlockCipherDecrypt, BlockModeDecrypt, KeyInit, KeyIvInit};
@@ -12,14 +12,14 @@ use sha1::Sha1;
 use zeroize::Zeroizing;
 
 use super::describe;
+use super::password::{Password, Purpose, Secret, check_iterations};
 use crate::{Error, Result};
 
-type Secret = Zeroizing<Vec<u8>>;
 type Decrypt = fn(&[u8], &[u8], &[u8]) -> Result<Secret>;
 
 const PBE_SHA1_3DES: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.12.1.3");
-const ITERATIONS: u32 = 5_000_000;
-const TOO_MANY_ITERATIONS: Error = Error::CostlyDerivation("more than 5,000,000 iterations");
+const PBE_SHA1_RC2_128: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.12.1.5");
+const PBE_SHA1_RC2_40: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.113549.1.12.1.6");
 /// The most that scrypt's N, r and p may multiply to. Each unit may take 128 bytes.
 const SCRYPT_COST: u128 = 1 << 20;
 
@@ -35,14 +35,34 @@ struct Pkcs12Parameters<'a> {
     iterations: u32,
 }
 
-pub(super) fn pkcs8(der: &[u8], password: Option<&[u8]>) -> Result<Secret> {
+pub(super) fn pkcs8(der: &[u8], password: Option<&Password<'_>>) -> Result<Secret> {
     let EncryptedKey { scheme, ciphertext } = EncryptedKey::from_der(der)?;
+    decrypt(scheme, ciphertext.as_bytes(), password)
+}
+
+pub(super) fn decrypt(
+    scheme: AlgorithmIdentifierRef<'_>,
+    data: &[u8],
+    password: Option<&Password<'_>>,
+) -> Result<Secret> {
     let parameters = scheme.parameters.ok_or(Error::BAD_DER)?;
-    match scheme.oid {
-        pbes2::PBES2_OID => pbes2(parameters, ciphertext.as_bytes(), password),
-        PBE_SHA1_3DES => pkcs12_3des(parameters.decode_as()?, ciphertext.as_bytes(), password),
-        other => Err(Error::OtherEncryption(describe(other))),
-    }
+    // Besides PBES2, these are PKCS#12's own schemes, which Windows, Java and older OpenSSL write.
+    let (key_len, decrypt): (_, Decrypt) = match scheme.oid {
+        pbes2::PBES2_OID => return pbes2(parameters, data, password.map(|it| it.bytes)),
+        PBE_SHA1_3DES => (24, decrypt_cbc::<des::TdesEde3>),
+        PBE_SHA1_RC2_128 => (16, decrypt_cbc::<rc2::Rc2>),
+        PBE_SHA1_RC2_40 => (5, decrypt_cbc::<rc2::Rc2>),
+        other => return Err(Error::OtherEncryption(describe(other))),
+    };
+    let Pkcs12Parameters { salt, iterations } = parameters.decode_as()?;
+    check_iterations(iterations)?;
+    let password = password.ok_or(Error::PasswordNeeded)?;
+    let derive = |purpose, len| password.derive::<Sha1>(salt.as_bytes(), iterations, purpose, len);
+    decrypt(
+        &derive(Purpose::Key, key_len),
+        &derive(Purpose::Iv, 8),
+        data,
+    )
 }
 
 pub(super) fn traditional(dek_info: &str, data: &[u8], password: Option<&[u8]>) -> Result<Secret> {
@@ -78,7 +98,7 @@ fn pbes2(parameters: AnyRef<'_>, data: &[u8], password: Option<&[u8]>) -> Result
     let other = || Error::OtherEncryption("a cipher or derivation that is rare in PBES2".into());
     let parameters = pbes2::Parameters::try_from(parameters).map_err(|_| other())?;
     match &parameters.kdf {
-        Kdf::Pbkdf2(kdf) if kdf.iteration_count > ITERATIONS => return Err(TOO_MANY_ITERATIONS),
+        Kdf::Pbkdf2(kdf) => check_iterations(kdf.iteration_count)?,
         Kdf::Scrypt(kdf) => {
             let factors = [kdf.block_size, kdf.parallelization].map(u128::from);
             if u128::from(kdf.cost_parameter) * factors[0] * factors[1] > SCRYPT_COST {
@@ -100,50 +120,6 @@ fn pbes2(parameters: AnyRef<'_>, data: &[u8], password: Option<&[u8]>) -> Result
     };
     buffer.truncate(len);
     Ok(buffer)
-}
-
-/// The scheme that Java and older OpenSSL write.
-fn pkcs12_3des(kdf: Pkcs12Parameters<'_>, data: &[u8], password: Option<&[u8]>) -> Result<Secret> {
-    if kdf.iterations > ITERATIONS {
-        return Err(TOO_MANY_ITERATIONS);
-    }
-    let password = password.ok_or(Error::PasswordNeeded)?;
-    let password = str::from_utf8(password).map_err(|_| Error::WrongPassword)?;
-    let mut wide = Zeroizing::new(Vec::with_capacity(2 * password.len() + 2));
-    wide.extend(
-        password
-            .encode_utf16()
-            .chain([0])
-            .flat_map(u16::to_be_bytes),
-    );
-    let key = pkcs12_derive(&kdf, &wide, 1, 24);
-    decrypt_cbc::<des::TdesEde3>(&key, &pkcs12_derive(&kdf, &wide, 2, 8), data)
-}
-
-/// RFC 7292, appendix B.2, with SHA-1.
-fn pkcs12_derive(kdf: &Pkcs12Parameters<'_>, password: &[u8], purpose: u8, len: usize) -> Secret {
-    const BLOCK: usize = 64;
-    let parts = [kdf.salt.as_bytes(), password];
-    let filled = |part: &[u8]| part.len().next_multiple_of(BLOCK);
-    let mut input = Zeroizing::new(Vec::with_capacity(parts.map(filled).iter().sum()));
-    for part in parts {
-        input.extend(part.iter().cycle().take(filled(part)));
-    }
-    let mut output = Zeroizing::new(Vec::with_capacity(len + BLOCK));
-    while output.len() < len {
-        let first = Sha1::new_with_prefix([purpose; BLOCK]).chain_update(&input[..]);
-        let digest = (1..kdf.iterations).fold(first.finalize(), |last, _| Sha1::digest(last));
-        output.extend(digest);
-        for block in input.chunks_mut(BLOCK) {
-            let mut carry = 1;
-            for (at, byte) in block.iter_mut().enumerate().rev() {
-                let sum = u16::from(*byte) + u16::from(digest[at % digest.len()]) + carry;
-                (*byte, carry) = (sum as u8, sum >> 8);
-            }
-        }
-    }
-    output.truncate(len);
-    output
 }
 
 fn decrypt_cbc<C: BlockCipherDecrypt + KeyInit>(

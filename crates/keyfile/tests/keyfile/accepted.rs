@@ -98,6 +98,16 @@ fn a_scalar_may_lack_its_leading_zeroes() {
 }
 
 #[test]
+fn a_key_for_pss_alone_is_an_rsa_key() {
+    for limits in ["", " -pkeyopt rsa_pss_keygen_md:sha256"] {
+        let generate = format!("genpkey -algorithm RSA-PSS -pkeyopt rsa_keygen_bits:1024{limits}");
+        let file = openssl(&generate, b"");
+        let numbers = openssl("rsa -traditional", &file);
+        assert_eq!(read(&file), Ok(read(&numbers).unwrap()));
+    }
+}
+
+#[test]
 fn a_key_of_three_primes_has_no_crt_values() {
     let file = openssl("genrsa -primes 3 1024", b"");
     let key = private_key(&file, None).unwrap();
@@ -105,7 +115,7 @@ fn a_key_of_three_primes_has_no_crt_values() {
 }
 
 /// `text` as editors, shells and other systems leave it.
-fn handled(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+pub fn handled(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let utf16 =
         |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     vec![

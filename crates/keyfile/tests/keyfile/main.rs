@@ -1,6 +1,8 @@
 //! Key files, against those of the system's `openssl`.
 
 mod accepted;
+mod bundles;
+mod openssh;
 mod refused;
 mod stand_ins;
 
@@ -32,6 +34,11 @@ fn openssl(arguments: &str, input: &[u8]) -> Vec<u8> {
     let said = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success(), "openssl {arguments}: {said}");
     output.stdout
+}
+
+/// Cargo runs tests in their package's directory.
+fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(format!("tests/fixtures/{name}")).unwrap()
 }
 
 fn rsa_key() -> Vec<u8> {

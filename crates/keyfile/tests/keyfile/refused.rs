@@ -38,12 +38,8 @@ fn files_without_a_private_key() {
 #[test]
 fn other_containers() {
     let key = ec_key("P-256");
-    assert_eq!(
-        cause(&encrypt("pkcs12 -export -nocerts", &key)),
-        Error::Pkcs12
-    );
     let ssh = pem("OPENSSH PRIVATE KEY", b"openssh-key-v1\0");
-    assert_eq!(cause(ssh.as_bytes()), Error::OpenSsh);
+    assert!(matches!(cause(ssh.as_bytes()), Error::Damaged(_)));
     assert_eq!(
         cause(br#"{"kty": "EC"}"#),
         Error::OtherFormat("JSON Web Key")
@@ -59,13 +55,6 @@ fn other_algorithms_are_named() {
         (ec_key("brainpoolP256r1"), "curve Brainpool"),
         (openssl("ec", &ec_key("P-224")), "curve secp224r1"),
         (openssl("genpkey -algorithm ED448", b""), "Ed448"),
-        (
-            openssl(
-                "genpkey -algorithm RSA-PSS -pkeyopt rsa_keygen_bits:1024",
-                b"",
-            ),
-            "PSS",
-        ),
         (openssl("genrsa 512", b""), "512 bits"),
         (openssl("pkey", &explicit), "does not name its curve"),
         (explicit, "does not name its curve"),
