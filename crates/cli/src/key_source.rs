@@ -1,4 +1,4 @@
-//! A key in a file, and the password that opens it.
+//! A key or certificates in a file, and the password that opens it.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
@@ -19,7 +19,7 @@ const PASSWORD_FILE_LEN: usize = 4096;
 
 #[derive(Args)]
 pub struct KeySource {
-    /// The key: PKCS#8, PKCS#1 or SEC1, as PEM or DER, or an AES or HMAC key. '-' is standard input
+    /// The key: PKCS#8, PKCS#1, SEC1, PKCS#12 or OpenSSH's, or an AES or HMAC key. '-' is standard input
     file: PathBuf,
     /// Needed for AES and HMAC keys. For other keys, refuses a file of another type
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = values::key_type())]
@@ -27,10 +27,16 @@ pub struct KeySource {
     /// How the file holds an AES or HMAC key. Needed if the file is text
     #[arg(long, requires = "key_type")]
     encoding: Option<Encoding>,
-    /// Take the key's password from the first line of FILE instead of asking for it
+    #[command(flatten)]
+    password: PasswordOptions,
+}
+
+#[derive(Args)]
+pub struct PasswordOptions {
+    /// Take the file's password from the first line of FILE instead of asking for it
     #[arg(long, value_name = "FILE", conflicts_with = "password_env")]
     password_file: Option<PathBuf>,
-    /// Take the key's password from the environment variable NAME instead of asking for it
+    /// Take the file's password from the environment variable NAME instead of asking for it
     #[arg(long, value_name = "NAME")]
     password_env: Option<OsString>,
 }
@@ -55,12 +61,7 @@ impl KeySource {
         if let Some(key_type) = self.key_type.filter(|one| one.spec().public.is_none()) {
             return files::parse(&self.file, |file| self.symmetric(file, key_type));
         }
-        let password = match (&self.password_file, &self.password_env) {
-            (Some(path), _) => Password::File(path),
-            (_, Some(variable)) => Password::Variable(variable),
-            _ => Password::Prompt("--password-file or --password-env"),
-        };
-        let key = private_key(&self.file, &password)?;
+        let key = private_key(&self.file, &self.password.source())?;
         match self.key_type {
             Some(wanted) if wanted != key.key_type() => {
                 let message = format!("the key's type is {}, not {wanted}", key.key_type());
@@ -79,14 +80,42 @@ impl KeySource {
     }
 }
 
-pub fn private_key(path: &Path, password: &Password<'_>) -> Result<Key> {
-    files::parse(path, |file| match import::private_key(file, None) {
-        Err(Error::PasswordNeeded) => {
-            let password = password.fetch(path)?;
-            let decrypt = || import::private_key(file, Some(&password));
-            with_spinner("Decrypting the key", decrypt).map_err(|error| with_hint(error, &password))
+impl PasswordOptions {
+    pub fn source(&self) -> Password<'_> {
+        match (&self.password_file, &self.password_env) {
+            (Some(path), _) => Password::File(path),
+            (_, Some(variable)) => Password::Variable(variable),
+            _ => Password::Prompt("--password-file or --password-env"),
         }
-        other => other.map_err(|error| with_hint(error, &[])),
+    }
+}
+
+pub fn private_key(path: &Path, password: &Password<'_>) -> Result<Key> {
+    open(path, password, import::private_key, with_hint)
+}
+
+pub fn certificates(path: &Path, password: &Password<'_>) -> Result<Vec<Vec<u8>>> {
+    let explain = |error, password: &[u8]| match error {
+        Error::WrongPassword => with_hint(error, password),
+        _ => error.into(),
+    };
+    open(path, password, import::certificates, explain)
+}
+
+/// Fetches the password only if the file needs one.
+fn open<T>(
+    path: &Path,
+    password: &Password<'_>,
+    read: impl Fn(&[u8], Option<&[u8]>) -> teasel_keyfile::Result<T>,
+    explain: impl Fn(Error, &[u8]) -> Failure,
+) -> Result<T> {
+    files::parse(path, |file| match read(file, None) {
+        Err(Error::PasswordNeeded) => {
+            let password = password.fetch(&files::name_of(path))?;
+            let decrypt = || read(file, Some(&password));
+            with_spinner("Decrypting the file", decrypt).map_err(|error| explain(error, &password))
+        }
+        other => other.map_err(|error| explain(error, &[])),
     })
 }
 
@@ -104,24 +133,23 @@ fn with_hint(error: Error, password: &[u8]) -> Failure {
 }
 
 impl Password<'_> {
-    fn fetch(&self, key: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    /// `subject` is what a prompt says that the password is for.
+    pub fn fetch(&self, subject: &str) -> Result<Zeroizing<Vec<u8>>> {
         let password = match self {
             Password::File(path) => return Ok(first_line(&files::read(path, PASSWORD_FILE_LEN)?)),
             // The name is not shown, in case someone typed the password in its place.
             Password::Variable(name) => std::env::var_os(name)
                 .map(OsString::into_vec)
-                .ok_or_else(|| "the variable that --password-env names is not set".to_owned()),
+                .ok_or_else(|| "the variable that should hold the password is not set".to_owned()),
             Password::Prompt(options) => {
-                let ask = || {
-                    rpassword::prompt_password(format!("Password for {}: ", files::name_of(key)))
-                };
+                let ask = || rpassword::prompt_password(format!("Password for {subject}: "));
                 let answer = io::stderr()
                     .is_terminal()
                     .then(ask)
                     .and_then(io::Result::ok);
                 answer.map(String::into_bytes).ok_or_else(|| {
                     format!(
-                        "the key is encrypted, and there is no terminal to ask on; use {options}"
+                        "a password is needed, and there is no terminal to ask on; use {options}"
                     )
                 })
             }

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod accounts;
+mod certificates;
 mod commands;
 mod doctor;
 mod failure;

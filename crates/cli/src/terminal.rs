@@ -37,6 +37,19 @@ impl Format {
             Format::Text => writeln!(io::stderr(), "{}", plain(text)).or(Ok(())),
         }
     }
+
+    /// Tells of what is amiss although the command has succeeded.
+    pub fn warn(self, warnings: impl IntoIterator<Item = impl AsRef<str>>) {
+        use io::Write;
+        for warning in warnings {
+            let line = match self {
+                Format::Text => format!("teasel: warning: {}", plain(warning.as_ref())),
+                Format::Json => serde_json::json!({ "warning": warning.as_ref() }).to_string(),
+            };
+            // The work is done, so being unable to say this is no failure.
+            let _ = writeln!(io::stderr(), "{line}");
+        }
+    }
 }
 
 /// `text` with everything that a terminal would obey, or that reorders text, written as an escape.

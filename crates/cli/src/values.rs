@@ -65,6 +65,11 @@ pub fn nonce(text: &str) -> Result<Bytes, String> {
     }
 }
 
+/// As in "1 key" and "2 keys".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 pub fn key_json(key: &KeyInfo) -> Value {
     json!({
         "name": key.name,
@@ -74,5 +79,8 @@ pub fn key_json(key: &KeyInfo) -> Value {
         "owner": key.ownership.owner,
         "group": key.ownership.group,
         "uses": key.uses.names().collect::<Vec<_>>(),
+        "certificates": key.certificates,
+        "label": key.label,
+        "object_id": key.object_id.as_deref().map(hex),
     })
 }

@@ -4,17 +4,17 @@ use clap::{Subcommand, ValueEnum};
 use gp_transport::{KeyInfo, KeyType, PublicKey, Rules, StoredKey, Tee};
 use serde_json::json;
 use teasel_keyfile::KeyFile;
-use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::name::Name;
 
+use super::csr::Csr;
 use super::write_pem;
-use crate::accounts::{Access, Names};
+use crate::accounts::{self, Access, Names};
+use crate::certificates::Chain;
 use crate::failure::{Cause, Failure, Result};
 use crate::files::{Output, Readers};
 use crate::key_source::KeySource;
+use crate::ssh;
 use crate::terminal::{Format, confirm, listing, with_spinner};
-use crate::values::{self, KeyName, Usage, key_json};
-use crate::{request, ssh};
+use crate::values::{self, KeyName, Usage, count, key_json};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -33,10 +33,11 @@ pub enum Command {
         #[command(flatten)]
         usage: Usage,
     },
-    /// Store a key from a file. It never replaces another, and leaves the file alone
+    /// Store a key, and its certificates, from a file. It never replaces another, and leaves the file alone
     #[command(after_help = "Examples:
   teasel key import gateway gateway.pem
-  teasel key import gateway gateway.p8 --password-file password.txt
+  teasel key import gateway gateway.p12 --password-file password.txt
+  teasel key import host /etc/ssh/ssh_host_ed25519_key
   teasel key import backup backup.hex --type aes256 --encoding hex")]
     Import {
         #[command(flatten)]
@@ -80,19 +81,9 @@ pub enum Command {
     /// Print a certificate request signed by a stored key pair
     #[command(after_help = "Examples:
   teasel key csr gateway > gateway.csr
-  teasel key csr gateway --subject /O=Acme/CN=gw1 --san DNS:gw1.example,IP:192.0.2.7")]
-    Csr {
-        #[command(flatten)]
-        key: KeyName,
-        /// As /O=Acme/CN=gw1 or 'O=Acme, CN=gw1' [default: CN=NAME]
-        #[arg(long, value_parser = request::subject)]
-        subject: Option<Name>,
-        /// Alternative names, each after DNS:, IP:, email: or URI:. May be repeated
-        #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = request::alternative_name)]
-        san: Vec<GeneralName>,
-        #[command(flatten)]
-        output: Output,
-    },
+  teasel key csr gateway --subject /O=Acme/CN=gw1 --san DNS:gw1.example,IP:192.0.2.7
+  teasel key csr gateway --key-usage digitalSignature --extended-key-usage clientAuth")]
+    Csr(Csr),
     /// Delete a key for good
     #[command(after_help = "Example:\n  teasel key delete gateway-old --yes")]
     Delete {
@@ -124,37 +115,22 @@ impl Command {
                 let (tee, rules) = (Tee::open()?, rules(&access, usage));
                 let create = || tee.create_key(&key.name, key_type, &rules);
                 let created = with_spinner(&format!("Generating a {key_type} key"), create)?;
-                announce_stored(format, created.info())
+                announce_stored(format, created.info())?;
+                format.warn(owner_warning(&created));
+                Ok(())
             }
             Command::Import {
                 key,
                 source,
                 access,
                 usage,
-            } => {
-                let (secret, rules) = (source.read()?, rules(&access, usage));
-                let import = || Tee::open()?.import_key(&key.name, secret.parts(), &rules);
-                announce_stored(format, with_spinner("Importing the key", import)?.info())
-            }
+            } => import(format, &key.name, &source, &rules(&access, usage)),
             Command::List => list(format),
             Command::Public { key, form, output } => public(format, &open(&key)?, form, &output),
             Command::Reference { key, output, .. } => {
                 write_pem(&output, format, &key_file(&open(&key)?)?)
             }
-            Command::Csr {
-                key,
-                subject,
-                san,
-                output,
-            } => {
-                let subject =
-                    subject.map_or_else(|| request::subject(&format!("CN={}", key.name)), Ok);
-                let subject = subject.map_err(|why| Failure::new(Cause::Usage, why))?;
-                let key = open(&key)?;
-                let sign = || request::build(&key, public_half(&key)?, subject, san);
-                let der = with_spinner("Signing the request", sign)?;
-                write_pem(&output, format, &teasel_keyfile::pem(request::LABEL, &der))
-            }
+            Command::Csr(csr) => csr.run(format),
             Command::Delete { key, yes } => delete(format, &key.name, yes),
         }
     }
@@ -172,7 +148,10 @@ pub fn announce_stored(format: Format, key: &KeyInfo) -> Result {
         uses,
         ..
     } = key;
-    let text = format!("Stored teasel:{name} ({key_type}, {origin}; uses: {uses})");
+    let mut text = format!("Stored teasel:{name} ({key_type}, {origin}; uses: {uses})");
+    if key.certificates > 0 {
+        text += &format!(" with {}", count(key.certificates, "certificate"));
+    }
     format.announce(&text, &key_json(key))
 }
 
@@ -193,6 +172,42 @@ fn rules(access: &Access, usage: Usage) -> Rules {
     rules
 }
 
+fn import(format: Format, name: &str, source: &KeySource, rules: &Rules) -> Result {
+    let secret = source.read()?;
+    let import = || Tee::open()?.import_key(name, secret.parts(), rules);
+    let key = with_spinner("Importing the key", import)?;
+    let mut info = key.info().clone();
+    let chain = secret
+        .certificates()
+        .map_err(Failure::from)
+        .and_then(|all| {
+            let public = key.public_key().filter(|_| !all.is_empty());
+            public.map(|public| Chain::find(all, public)).transpose()
+        });
+    let warning = match chain {
+        Ok(None) => None,
+        Ok(Some(chain)) => {
+            let der = chain.to_der();
+            key.tee().put_certificates(name, &der).map_err(|error| {
+                let state = "the key is stored, but its certificates need `teasel cert put`";
+                Failure::from(error).about(state)
+            })?;
+            info.certificates = der.len();
+            chain.omission()
+        }
+        // The key is what was asked for, and the file is still there.
+        Err(why) => Some(format!("the file's certificates were not stored: {why}")),
+    };
+    announce_stored(format, &info)?;
+    format.warn(warning.into_iter().chain(owner_warning(&key)));
+    Ok(())
+}
+
+fn owner_warning(key: &StoredKey) -> Option<String> {
+    let problem = accounts::shut_out(key.tee(), key.info().ownership.owner)?;
+    Some(format!("{}; {}", problem.detail, problem.fix))
+}
+
 fn list(format: Format) -> Result {
     let tee = Tee::open()?;
     let keys = with_spinner("Reading the store", || tee.list_keys())?;
@@ -207,10 +222,14 @@ fn list(format: Format) -> Result {
             owner,
             group,
             key.uses.to_string(),
+            key.certificates.to_string(),
+            key.label.clone().unwrap_or_else(|| "-".into()),
         ]
     });
     let text = listing(
-        ["NAME", "TYPE", "ORIGIN", "OWNER", "GROUP", "USES"],
+        [
+            "NAME", "TYPE", "ORIGIN", "OWNER", "GROUP", "USES", "CERTS", "LABEL",
+        ],
         rows.collect(),
     );
     format.print(&text, &keys.iter().map(key_json).collect())

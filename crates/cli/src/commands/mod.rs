@@ -1,9 +1,12 @@
 //! The command line: what each command takes, and where it is carried out.
 
+mod cert;
+mod csr;
 mod device;
 mod key;
 mod manual;
 mod message;
+mod sign;
 mod vault;
 mod workstation;
 
@@ -42,9 +45,19 @@ enum Command {
     /// Create, import, list and delete stored keys
     #[command(subcommand)]
     Key(key::Command),
+    /// Keep a key's certificates with it
+    #[command(subcommand)]
+    Cert(cert::Command),
+    /// Sign standard input with a stored key, as `openssl dgst -sha256 -sign` does
+    #[command(after_help = "Examples:
+  teasel sign gateway < report > report.sig
+  teasel sign web --digest sha384 --pss --out report.sig < report
+  printf %s \"$header.$claims\" | teasel sign gateway --format jwt")]
+    Sign(sign::Sign),
     /// Check the whole chain from the device to OpenSSL, and say what to fix
     #[command(after_help = "Examples:
   teasel doctor
+  teasel doctor --key gateway.key --cert gateway.crt
   OPENSSL_CONF=/etc/teasel/provider.cnf teasel doctor --json")]
     Doctor(Doctor),
     /// Encrypt standard input so that only you, on this device, can read it
@@ -88,6 +101,8 @@ impl Cli {
         }
         match self.command {
             Command::Key(command) => command.run(format),
+            Command::Cert(command) => command.run(format),
+            Command::Sign(sign) => sign.run(format),
             Command::Doctor(doctor) => doctor.run(format),
             Command::Seal { output, empty } => vault::seal(&output, &empty),
             Command::Unseal(output) => vault::unseal(&output),

@@ -1,7 +1,9 @@
 //! `teasel doctor`: walks the chain from the device to OpenSSL, and changes nothing.
 
+mod certificate;
 mod chain;
 mod device;
+mod key;
 mod openssl;
 mod reading;
 mod report;
@@ -22,6 +24,12 @@ pub struct Doctor {
     /// Check this OpenSSL configuration, as if OPENSSL_CONF named it
     #[arg(long, value_name = "FILE")]
     openssl_conf: Option<PathBuf>,
+    /// Check that this user can use a key: the file that a program is given, or a key's name
+    #[arg(long, value_name = "FILE|NAME")]
+    key: Option<PathBuf>,
+    /// Check that this certificate file goes with the key [default: its stored certificates]
+    #[arg(long, value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
 }
 
 impl Doctor {
@@ -33,6 +41,9 @@ impl Doctor {
             self_test::run(&mut report, backend.as_ref());
             let state = device::check(&mut report, backend.as_ref());
             security::check(&mut report, backend.as_ref(), state);
+            if let Some(key) = &self.key {
+                key::check(&mut report, backend.as_ref(), key, self.cert);
+            }
         });
         report.finish(format)
     }

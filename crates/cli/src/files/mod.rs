@@ -80,7 +80,7 @@ fn unbuffered(stream: impl AsFd) -> io::Result<File> {
     stream.as_fd().try_clone_to_owned().map(File::from)
 }
 
-fn unreadable(path: &Path, error: io::Error) -> Failure {
+pub fn unreadable(path: &Path, error: io::Error) -> Failure {
     let message = format!("cannot read {}: {error}", name_of(path));
     Failure::new(Cause::BadInput, message)
 }

@@ -29,6 +29,15 @@ fn an_imported_key_is_the_one_in_the_file() {
 }
 
 #[test]
+fn an_openssh_key_signs_as_its_twin_in_pkcs8_does() {
+    Rig::new().run(
+        "keys=$FIXTURES/../../../keyfile/tests/fixtures; echo secret >word
+         teasel key import k $keys/openssh/rsa2048-aes256-ctr --password-file word
+         teasel sign k <word | cmp - <(openssl dgst -sha256 -sign $keys/rsa2048.pem word)",
+    );
+}
+
+#[test]
 fn a_password_comes_from_a_file_or_the_environment() {
     let rig = Rig::new();
     rig.run(&format!(

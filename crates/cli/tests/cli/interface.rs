@@ -53,6 +53,16 @@ fn a_password_is_asked_for() {
 }
 
 #[test]
+fn a_challenge_password_is_asked_for() {
+    let rig = Rig::new();
+    rig.run("teasel key create k --type p256");
+    let command = "teasel key csr k --ask-challenge-password --out request";
+    converse(&rig, command, "Password for the request: ", "sesame\n");
+    let request = rig.run("openssl asn1parse -in request");
+    assert!(request.contains(":sesame\n"), "{request}");
+}
+
+#[test]
 fn the_spinner_shows_only_on_a_terminal() {
     let rig = Rig::new();
     let shown = converse(&rig, "teasel key create a --type rsa2048", "Generating", "");

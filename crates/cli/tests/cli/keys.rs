@@ -13,6 +13,7 @@ fn created_keys_are_listed_with_their_rules() {
     let expected = json!({
         "name": "b", "id": created["id"], "type": "p256", "origin": "generated",
         "owner": id("-u"), "group": id("-g"), "uses": ["sign"],
+        "certificates": 0, "label": null, "object_id": null,
     });
     assert_eq!(created, expected);
     assert_eq!(rig.run("teasel key create a --type aes128"), "");
@@ -21,9 +22,9 @@ fn created_keys_are_listed_with_their_rules() {
     let table = rig.run("teasel key list | tr -s ' '");
     let [user, group] = ["-un", "-gn"].map(|option| rig.run(&format!("printf %s $(id {option})")));
     let rows = [
-        "NAME TYPE ORIGIN OWNER GROUP USES".into(),
-        format!("a aes128 generated {user} - encrypt,decrypt,reencrypt"),
-        format!("b p256 generated {user} {group} sign"),
+        "NAME TYPE ORIGIN OWNER GROUP USES CERTS LABEL".into(),
+        format!("a aes128 generated {user} - encrypt,decrypt,reencrypt 0 -"),
+        format!("b p256 generated {user} {group} sign 0 -"),
     ];
     assert_eq!(table.lines().collect::<Vec<_>>(), rows);
 }
@@ -133,6 +134,45 @@ fn a_request_has_its_subject_and_alternative_names() {
         ("--san DNS:bücher.example", "xn--"),
     ] {
         rig.fails(&format!("teasel key csr k {options}"), 2, words);
+    }
+}
+
+#[test]
+fn a_request_has_its_usages_and_challenge_password() {
+    let rig = Rig::new();
+    rig.run("teasel key create k --type p256");
+    let said = rig.run(
+        "teasel key csr k --key-usage keyagreement,digitalSignature --san DNS:gw.example \
+             --extended-key-usage clientAuth,1.3.6.1.4.1.99999.1 --extended-key-usage serverAuth \
+             --challenge-password-file - <<<$'4F2A 91\\r' --out request 2>&1
+         stat -c 'mode %a' request
+         openssl req -in request -noout -verify -text 2>&1 | tr -s ' \\n' ' '
+         openssl asn1parse -in request | tr -s ' '
+         WORD=sé_same teasel key csr k --challenge-password-env WORD | openssl asn1parse | tr -s ' '",
+    );
+    assert!(said.starts_with("mode 600\n"), "{said}");
+    for words in [
+        "verify OK",
+        "challengePassword :4F2A 91 ",
+        "PRINTABLESTRING :4F2A 91\n",
+        "UTF8STRING :sé_same\n",
+        "DNS:gw.example",
+        "Key Usage: critical Digital Signature, Key Agreement ",
+        "Usage: TLS Web Client Authentication, 1.3.6.1.4.1.99999.1, TLS Web Server Authentication",
+    ] {
+        assert!(said.contains(words), "{words}: {said}");
+    }
+    let said = rig.run("teasel key csr k --key-usage keyEncipherment 2>&1");
+    assert!(said.contains("needs the use decrypt"), "{said}");
+    for (options, status, words) in [
+        ("--key-usage sign", 2, "one of digitalSignature"),
+        ("--extended-key-usage web", 2, "dotted identifier"),
+        ("--challenge-password word", 2, "unexpected argument"),
+        ("--ask-challenge-password", 2, "--challenge-password-file"),
+        ("--challenge-password-env UNSET", 2, "not set"),
+        ("--challenge-password-file /dev/null", 6, "1 to 255"),
+    ] {
+        rig.fails(&format!("teasel key csr k {options}"), status, words);
     }
 }
 

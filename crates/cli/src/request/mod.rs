@@ -1,21 +1,22 @@
 //! PKCS#10 certificate requests.
 
+pub mod attributes;
+
 use std::net::IpAddr;
 
+use const_oid::ObjectIdentifier;
 use const_oid::db::{rfc3280, rfc4519};
-use const_oid::{AssociatedOid, ObjectIdentifier};
-use der::asn1::{Any, BitString, Ia5String, OctetString, PrintableStringRef, SetOfVec};
+use der::asn1::{Any, BitString, Ia5String, PrintableStringRef};
 use der::{Decode, Encode, Tag};
 use gp_transport::descriptor::Parameters;
 use gp_transport::{PublicKey, Scheme, StoredKey, ecdsa};
 use x509_cert::attr::AttributeTypeAndValue;
-use x509_cert::ext::Extension;
-use x509_cert::ext::pkix::SubjectAltName;
 use x509_cert::ext::pkix::name::GeneralName;
 use x509_cert::name::{Name, RdnSequence};
-use x509_cert::request::{CertReq, CertReqInfo, ExtensionReq, Version};
+use x509_cert::request::{CertReq, CertReqInfo, Version};
 use x509_cert::spki::AlgorithmIdentifierOwned;
 
+pub use self::attributes::Attributes;
 use crate::failure::{Cause, Failure, Result};
 
 pub const LABEL: &str = "CERTIFICATE REQUEST";
@@ -46,22 +47,13 @@ pub fn build(
     key: &StoredKey,
     public: &PublicKey,
     subject: Name,
-    alternatives: Vec<GeneralName>,
+    attributes: &Attributes<'_>,
 ) -> Result<Vec<u8>> {
-    let mut attributes = SetOfVec::new();
-    if !alternatives.is_empty() {
-        let extension = Extension {
-            extn_id: SubjectAltName::OID,
-            critical: false,
-            extn_value: OctetString::new(SubjectAltName(alternatives).to_der()?)?,
-        };
-        attributes.insert(ExtensionReq(vec![extension]).try_into()?)?;
-    }
     let info = CertReqInfo {
         version: Version::V1,
         subject,
         public_key: Decode::from_der(&public.to_der())?,
-        attributes,
+        attributes: attributes.encode()?,
     };
     let (algorithm, signature) = sign(key, &info.to_der()?)?;
     let request = CertReq {
