@@ -119,6 +119,7 @@ pub const SOAK: Table = &[
     ("vendor-trees", System, "images vendor::"),
     ("consumers", Script("tests/consumers.sh"), ""),
     ("front-end-memory", Suite(None), "--host --once --only long"),
+    ("programs", Task(&[HOST]), "programs"),
 ];
 
 /// Debian's firmware is as slow as our stock one.
