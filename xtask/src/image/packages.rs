@@ -14,7 +14,7 @@ use crate::{checkout, files, host};
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Each package takes the files whose place contains one of its words. The last takes the rest.
-const PACKAGES: [(&str, &[&str]); 4] = [
+const PACKAGES: [(&str, &[&str]); 5] = [
     (
         "teasel-tas",
         &[
@@ -27,6 +27,7 @@ const PACKAGES: [(&str, &[&str]); 4] = [
     ),
     ("teasel-engine", &["engine", "include"]),
     ("teasel-provider", &["provider", "ossl-modules"]),
+    ("teasel-pkcs11", &["pkcs11", "p11-kit"]),
     ("teasel", &[""]),
 ];
 

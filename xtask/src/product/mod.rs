@@ -14,7 +14,12 @@ use self::signing::Signer;
 use crate::step::{self, Step};
 use crate::{Options, Target, cache, checkout, cross, files, firmware};
 
-pub const PACKAGES: [&str; 3] = ["teasel-engine", "teasel-provider", "teasel-cli"];
+pub const PACKAGES: [&str; 4] = [
+    "teasel-engine",
+    "teasel-provider",
+    "teasel-pkcs11",
+    "teasel-cli",
+];
 /// Features of the TAs.
 pub const CRASH_COMMAND: &str = "teasel-ta-optee/crash-command";
 const ARITHMETIC: &str = "teasel-ta-optee/arithmetic";
@@ -22,12 +27,16 @@ const REMEDY: &str = "mend the errors above";
 const TA_DIRECTORY: &str = "usr/lib/optee_armtz";
 
 /// Files of the checkout, each with its place on the board.
-const DATA: [(&str, &str); 3] = [
+const DATA: [(&str, &str); 4] = [
     ("crates/engine-ffi/engine.cnf", "etc/teasel/engine.cnf"),
     ("crates/engine-ffi/include/teasel.h", "usr/include/teasel.h"),
     (
         "crates/provider-ffi/provider.cnf",
         "etc/teasel/provider.cnf",
+    ),
+    (
+        "packaging/teasel.module",
+        "usr/share/p11-kit/modules/teasel.module",
     ),
 ];
 
@@ -112,7 +121,7 @@ impl Overlay {
         )
     }
 
-    /// Has `cargo` build the engine, the provider and the command in `directory`.
+    /// Has `cargo` build the front ends and the command in `directory`.
     pub fn add_programs(&self, mut cargo: Command, directory: &Path) -> Result<()> {
         cargo.env("CARGO_TARGET_DIR", directory);
         cargo.args([
@@ -136,18 +145,18 @@ impl Overlay {
                 "libteasel_provider.so",
                 format!("{libraries}/ossl-modules/teasel.so"),
             ),
+            (
+                "libteasel_pkcs11.so",
+                format!("{libraries}/pkcs11/teasel.so"),
+            ),
             ("teasel", "usr/bin/teasel".to_owned()),
         ];
-        step::routine(
-            "Building the engine, provider and command",
-            REMEDY,
-            |step| {
-                step.run(&mut cargo)?;
-                programs.iter().try_for_each(|(file, place)| {
-                    self.stage(step, &built.join(file), place, |_| Ok(()))
-                })
-            },
-        )
+        step::routine("Building the front ends and the command", REMEDY, |step| {
+            step.run(&mut cargo)?;
+            programs.iter().try_for_each(|(file, place)| {
+                self.stage(step, &built.join(file), place, |_| Ok(()))
+            })
+        })
     }
 
     /// Builds the TAs in `directory`, and signs them.

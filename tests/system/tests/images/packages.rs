@@ -30,7 +30,12 @@ pub fn install_and_keep_a_key(device: &Device) -> Result<()> {
     board.check(
         "OPENSSL_CONF=/etc/teasel/provider.cnf openssl3 req -new -subj /CN=gateway -key teasel:gateway",
     )?;
-    board.check(&format!("{install}; dpkg --purge teasel teasel-engine teasel-provider teasel-tas; test ! -e /etc/teasel/engine.cnf"))?;
+    board.check(
+        "module=/usr/lib/arm-linux-gnueabihf/pkcs11/teasel.so
+         dpkg --listfiles teasel-pkcs11 | grep -cx -e $module -e /usr/share/p11-kit/modules/teasel.module | grep -x 2
+         pkcs11-tool --module $module --list-objects --type privkey | grep 'label: *gateway'",
+    )?;
+    board.check(&format!("{install}; dpkg --purge teasel teasel-engine teasel-pkcs11 teasel-provider teasel-tas; test ! -e /etc/teasel/engine.cnf"))?;
 
     let mut board = board.reboot()?;
     board.check(install)?;
