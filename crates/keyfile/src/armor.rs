@@ -10,6 +10,7 @@ use der::asn1::AnyRef;
 use der::{Decode, Reader, SliceReader};
 use zeroize::Zeroizing;
 
+use crate::shape::Shape;
 use crate::{Error, Result, ber};
 
 /// Largest file that any reader takes, in bytes.
@@ -30,8 +31,6 @@ const FOREIGN: [(&[u8], Error); 9] = [
         Error::Damaged("its PEM BEGIN line is missing or was changed"),
     ),
 ];
-/// The start of a sequence that does not state its length.
-const INDEFINITE: &[u8] = b"\x30\x80";
 const JAVA_KEYSTORE: &[u8] = b"\xfe\xed\xfe\xed";
 
 /// One object of a file.
@@ -55,7 +54,7 @@ pub(crate) fn documents(file: &[u8]) -> Result<Vec<Document>> {
     if file.len() > FILE_LEN {
         return Err(Error::TooLarge);
     }
-    if let Some(documents) = der_documents(file) {
+    if let Some(documents) = binary_documents(file) {
         return Ok(documents);
     }
     let text = ascii(file);
@@ -86,7 +85,7 @@ pub(crate) fn documents(file: &[u8]) -> Result<Vec<Document>> {
     }
     let bare_base64 = pem_document(&text).ok();
     bare_base64
-        .and_then(|document| der_documents(&document.der))
+        .and_then(|document| binary_documents(&document.der))
         .ok_or_else(|| explain(file, &text))
 }
 
@@ -111,11 +110,20 @@ fn distinct(mut documents: Vec<Document>) -> Vec<Document> {
     documents
 }
 
+fn binary_documents(file: &[u8]) -> Option<Vec<Document>> {
+    der_documents(file).or_else(|| {
+        let (der, dek_info) = (ber_bundle(file)?, None);
+        Some(vec![Document { der, dek_info }])
+    })
+}
+
+/// Only bundles may be BER. Rewriting a certificate would break its signature.
+fn ber_bundle(bytes: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+    let der = ber::to_der(bytes).ok()?;
+    matches!(Shape::of(&der), Shape::Pkcs12 | Shape::Pkcs7).then_some(der)
+}
+
 fn der_documents(mut rest: &[u8]) -> Option<Vec<Document>> {
-    if rest.starts_with(INDEFINITE) {
-        let (der, dek_info) = (ber::to_der(rest).ok()?, None);
-        return Some(vec![Document { der, dek_info }]);
-    }
     let mut documents = Vec::new();
     // Text may start with "0", the tag of a sequence, but does not go on with a second tag.
     while let [0x30, length, after @ ..] = rest {
@@ -131,8 +139,7 @@ fn der_documents(mut rest: &[u8]) -> Option<Vec<Document>> {
             dek_info: None,
         });
     }
-    let only_padding = rest.iter().all(|byte| b"\0\r\n ".contains(byte));
-    (only_padding && !documents.is_empty()).then_some(documents)
+    (ber::is_padding(rest) && !documents.is_empty()).then_some(documents)
 }
 
 fn pem_document(body: &[u8]) -> Result<Document> {
@@ -151,11 +158,8 @@ fn pem_document(body: &[u8]) -> Result<Document> {
         .map_err(|_| Error::Damaged("a PEM block is not valid base64"))?
         .len();
     base64.truncate(len);
-    if dek_info.is_none() && base64.starts_with(INDEFINITE) {
-        base64 = ber::to_der(&base64)?;
-    }
     Ok(Document {
-        der: base64,
+        der: ber_bundle(&base64).unwrap_or(base64),
         dek_info,
     })
 }

@@ -12,10 +12,15 @@ const CONSTRUCTED: u8 = 0x20;
 const OCTET_STRING: u8 = 0x04;
 const DEPTH: usize = 32;
 
-/// The first element of `ber`, with definite lengths and whole octet strings.
+/// The one element in `ber`, with definite lengths and whole octet strings.
 pub(crate) fn to_der(mut ber: &[u8]) -> Result<Bytes> {
-    let element = read(&mut ber, DEPTH).and_then(encode);
-    element.ok_or(Error::BAD_DER)
+    let element = read(&mut ber, DEPTH).filter(|_| is_padding(ber));
+    element.and_then(encode).ok_or(Error::BAD_DER)
+}
+
+/// Whether `rest` is only what transfers and editors add to the end of a binary file.
+pub(crate) fn is_padding(rest: &[u8]) -> bool {
+    rest.iter().all(|byte| b"\0\r\n ".contains(byte))
 }
 
 /// Takes the tag and content of one element from `input`.

@@ -163,7 +163,7 @@ fn certificates_come_out_of_pkcs7_unchanged() {
     expected.sort();
     let bundle = "crl2pkcs7 -nocrl -certfile /dev/stdin";
     let der = openssl(&format!("{bundle} -outform DER"), &both.concat());
-    let signed = "cms -sign -stream -outform DER -in tests/fixtures/p256.pem -certfile /dev/stdin \
+    let signed = "cms -sign -stream -outform DER -in Cargo.toml -certfile /dev/stdin \
                   -inkey tests/fixtures/p256.pem -signer tests/fixtures/bundles/p256.crt";
     let headers =
         b"Content-Type: application/pkcs7-mime\r\nContent-Transfer-Encoding: base64\r\n\r\n";
@@ -176,12 +176,21 @@ fn certificates_come_out_of_pkcs7_unchanged() {
         ),
         ("labelled as by Windows", pem("CERTIFICATE", &der).into()),
         ("streamed", openssl(signed, &both[0])),
-        ("DER", der),
+        (
+            "with a padded length",
+            [b"\x30\x84\0\0", &der[2..]].concat(),
+        ),
+        ("DER", der.clone()),
     ] {
         let mut found = certificates(&file).expect(case);
         found.sort();
         assert_eq!(found, expected, "{case}");
     }
+    let two = openssl(signed, &both[0]).repeat(2);
+    assert!(
+        matches!(certificates(&two), Err(Error::Damaged(_))),
+        "none is dropped in silence"
+    );
 }
 
 #[test]
