@@ -73,6 +73,8 @@ impl Csr {
         let text = format.choose(&pem, &serde_json::json!({ "pem": pem }));
         self.output.write(readers, text.as_bytes())?;
         format.warn(self.misfit(key.info()));
+        let is_padded = password.is_some_and(|password| password.trim_ascii() != *password);
+        format.warn(is_padded.then_some("the challenge password starts or ends with white space"));
         Ok(())
     }
 

@@ -150,12 +150,13 @@ fn refusal(name: &str, error: &Error) -> Finding {
         "teasel:{name} exists, but {} is neither its owner nor in its group",
         accounts::this_process()
     );
-    let fix = match &accounts::groups_not_in_force()[..] {
-        "" => "as root, see its owner and group in `teasel key list`; run the program as that \
-               owner or in that group, or make a new key with --owner or --group"
-            .into(),
-        groups => format!("log in again or restart the service, to take up the groups {groups}"),
-    };
+    let mut fix = "as root, see its owner and group in `teasel key list`; run the program as that \
+                   owner or in that group, or make a new key with --owner or --group"
+        .to_owned();
+    let missing = accounts::groups_not_in_force();
+    if !missing.is_empty() {
+        fix += &format!(". A new login would also have the groups {missing}");
+    }
     Finding::failed(detail, fix)
 }
 

@@ -164,6 +164,8 @@ fn a_request_has_its_usages_and_challenge_password() {
     }
     let said = rig.run("teasel key csr k --key-usage keyEncipherment 2>&1");
     assert!(said.contains("needs the use decrypt"), "{said}");
+    let said = rig.run("teasel key csr k --challenge-password-file - <<<'word ' 2>&1");
+    assert!(said.contains("ends with white space"), "{said}");
     for (options, status, words) in [
         ("--key-usage sign", 2, "one of digitalSignature"),
         ("--extended-key-usage web", 2, "dotted identifier"),
