@@ -26,6 +26,8 @@ enum Task {
     Suite(tasks::suite::Arguments),
     /// Run Debian's VPNs, proxies and other programs as their guides say, on the software backend.
     Programs(tasks::programs::Arguments),
+    /// Run Debian's programs with the PKCS#11 module, and with SoftHSM as the control.
+    Pkcs11(tasks::pkcs11::Arguments),
     /// Measure Teasel beside native OpenSSL on the board, and write tables and plots.
     Bench(tasks::bench::Arguments),
     /// Estimate the Cortex-A7 cycles of an Arm program, without booting: `cycles -- ./program`.
@@ -128,6 +130,7 @@ fn perform(task: Task) -> Result<u8> {
         Task::Test(arguments) => tasks::test::test(&arguments).map(status),
         Task::Suite(arguments) => tasks::suite::suite(&arguments).map(status),
         Task::Programs(arguments) => tasks::programs::programs(&arguments).map(status),
+        Task::Pkcs11(arguments) => tasks::pkcs11::pkcs11(&arguments).map(status),
         Task::Bench(arguments) => tasks::bench::bench(&arguments).map(|()| 0),
         Task::Cycles(arguments) => tasks::cycles::cycles(&arguments).map(|()| 0),
         Task::Sweep { arguments } => tasks::bench::sweep(&arguments),

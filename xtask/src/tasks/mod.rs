@@ -10,6 +10,7 @@ pub mod fuzz;
 pub mod lint;
 pub mod panics;
 mod parts;
+pub mod pkcs11;
 pub mod programs;
 mod queue;
 pub mod run;

@@ -32,6 +32,8 @@ pub enum Counting {
 pub enum Runner {
     /// `cargo xtask suite`, on the board if it has a firmware.
     Suite(Option<Firmware>),
+    /// `cargo xtask pkcs11`, and the build that it needs.
+    Pkcs11(&'static [&'static str]),
     /// The conformance suite, on the board.
     Conformance(Firmware),
     /// A test program of tests/system.
@@ -46,7 +48,7 @@ pub enum Runner {
 }
 
 use Firmware::{Production, Stock, Tuned};
-use Runner::{Cargo, Conformance, Host, Script, Suite, System, Task};
+use Runner::{Cargo, Conformance, Host, Pkcs11, Script, Suite, System, Task};
 
 pub type Table = &'static [(&'static str, Runner, &'static str)];
 
@@ -76,6 +78,8 @@ pub const IMX7: Table = &[
     ("openssl-production", Suite(Some(Production)), "--cpus 1 --timeout 600 --once --quick --frontend provider --without slow,cores,costly"),
     ("conformance-cores", Conformance(Tuned), "-- cores:: changing_message rewriting"),
     ("conformance-stock", Conformance(Stock), "--cpus 1 -- digest:: cipher:: gcm:: come_back_whole sixty_four in_use_needs"),
+    ("pkcs11-board", Pkcs11(&[BOARD]), "--on board --quick"),
+    ("pkcs11-host", Pkcs11(&[HOST]), "--on bookworm"),
     ("accel", Cargo("firmware/accel"), ""),
     ("openssl-stock", Suite(Some(Stock)), "--cpus 1 --once --frontend provider --without slow,cores"),
     ("openssl-cores", Suite(Some(Tuned)), "--once --only cores"),
@@ -117,6 +121,9 @@ pub const SOAK: Table = &[
     ("card-production", System, "images production::"),
     ("sysroot", System, "images packages::"),
     ("vendor-trees", System, "images vendor::"),
+    ("pkcs11-board-all", Pkcs11(&[BOARD]), "--on board"),
+    ("pkcs11-trixie", Pkcs11(&[HOST]), "--on trixie"),
+    ("pkcs11-runtimes", Pkcs11(&[HOST]), "--on runtimes"),
     ("consumers", Script("tests/consumers.sh"), ""),
     ("front-end-memory", Suite(None), "--host --once --only long"),
     ("programs", Task(&[HOST]), "programs"),
@@ -194,7 +201,7 @@ impl Runner {
             Suite(None) | Host | Script(_) => &[HOST],
             System => &[BOARD, HOST],
             Cargo(_) => &[],
-            Task(needs) => needs,
+            Task(needs) | Pkcs11(needs) => needs,
         }
     }
 
@@ -202,6 +209,7 @@ impl Runner {
         let (mut command, line) = match self {
             Suite(None) => (xtask()?, format!("suite {words}")),
             Suite(Some(firmware)) => (xtask()?, format!("suite --firmware {firmware} {words}")),
+            Pkcs11(_) => (xtask()?, format!("pkcs11 {words}")),
             Conformance(firmware) => {
                 let tests = "cross-test -p teasel-conformance --features board";
                 (xtask()?, format!("{tests} --firmware {firmware} {words}"))
