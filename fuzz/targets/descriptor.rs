@@ -27,7 +27,8 @@ fn parse(bytes: &[u8]) {
         Reencrypt Sign Verify Encrypt Decrypt Derive GenerateRsa CreateKey ImportKey OpenKey ListKeys
         DeleteKey CheckStore Enrol Attest PinSender Provision StartSeal SealSegment UnsealSegment
         PutSecret GetSecret DeleteSecret ListSecrets LeaseKey AdmitKey StoreKey StartLease EndLease
-        CheckLease
+        CheckLease SetTags PutCertificates GetCertificates Encapsulate Decapsulate ExpandSeed
+        SignWithSeed EncapsulateWith DecapsulateWithSeed
     );
     check::<fleet::Envelope>(bytes);
     check::<fleet::Delivery>(bytes);

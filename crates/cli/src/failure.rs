@@ -99,7 +99,7 @@ impl Cause {
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
             LooksLikeBlob | GcmTooLong | BadCertificate | WrongCertificate => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
-            Version => Cause::Unavailable,
+            Version | NoLattice => Cause::Unavailable,
             Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion | StoreReadOnly
             | StoreDenied => Cause::Storage,
             _ => Cause::Other,

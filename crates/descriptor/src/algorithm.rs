@@ -93,6 +93,23 @@ impl Curve {
     }
 }
 
+/// A parameter set of ML-DSA.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "the names are the standards' own")]
+pub enum MlDsa {
+    MlDsa44,
+    MlDsa65,
+    MlDsa87,
+}
+
+/// A parameter set of ML-KEM.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, PartialEq, Serialize)]
+#[expect(missing_docs, reason = "the names are the standards' own")]
+pub enum MlKem {
+    MlKem768,
+    MlKem1024,
+}
+
 /// A signature scheme, and what its input is. Later releases may add schemes.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Scheme {
@@ -114,6 +131,10 @@ pub enum Scheme {
     Ecdsa,
     /// Ed25519 of a whole message.
     Ed25519,
+    /// Hedged ML-DSA of a whole message. In a request, the digest's place holds the context.
+    MlDsa,
+    /// The same, of a message's representative: the 64 bytes that FIPS 204 calls mu.
+    MlDsaMu,
 }
 
 impl Scheme {
@@ -125,6 +146,7 @@ impl Scheme {
             }
             Scheme::Ecdsa => matches!(key_type, KeyType::Ec(_)),
             Scheme::Ed25519 => matches!(key_type, KeyType::Ed25519),
+            Scheme::MlDsa | Scheme::MlDsaMu => matches!(key_type, KeyType::MlDsa(_)),
         }
     }
 
@@ -132,10 +154,13 @@ impl Scheme {
     /// other scheme signs a digest, which travels in the request.
     pub const fn max_message_len(self) -> Option<usize> {
         match self {
-            Scheme::RsaPkcs1(_) | Scheme::RsaPkcs1Bare | Scheme::RsaPss { .. } | Scheme::Ecdsa => {
-                None
-            }
+            Scheme::RsaPkcs1(_)
+            | Scheme::RsaPkcs1Bare
+            | Scheme::RsaPss { .. }
+            | Scheme::Ecdsa
+            | Scheme::MlDsaMu => None,
             Scheme::Ed25519 => Some(limits::ED25519_MESSAGE_LEN),
+            Scheme::MlDsa => Some(limits::ML_DSA_WHOLE_LEN),
         }
     }
 }

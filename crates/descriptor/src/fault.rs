@@ -65,7 +65,7 @@ faults! {
     8 WrongKeyType BAD_PARAMETERS "the operation does not fit the key's type",
     9 OutOfRange BAD_PARAMETERS "the input is not smaller than the modulus",
     10 BadName BAD_PARAMETERS "a name is 1 to 64 letters, digits, '.', '_' or '-', and starts with a letter or digit",
-    11 BadUses BAD_PARAMETERS "the uses must fit the key's type: sign,decrypt,decrypt-pkcs1 for RSA; sign,derive for EC; sign for Ed25519 and HMAC; derive for X25519; encrypt,decrypt,reencrypt for AES",
+    11 BadUses BAD_PARAMETERS "the uses must fit the key's type: sign,decrypt,decrypt-pkcs1 for RSA; sign,derive for EC; sign for Ed25519, ML-DSA and HMAC; derive for X25519 and ML-KEM; encrypt,decrypt,reencrypt for AES",
     12 NotFound ITEM_NOT_FOUND "nothing is stored under that name",
     13 Exists ACCESS_CONFLICT "the name is already in use",
     14 Denied ACCESS_DENIED "permission denied: it belongs to another user, or needs root",
@@ -100,6 +100,7 @@ faults! {
     50 Unreachable GENERIC "the keys TA could not be reached, or stopped during the call; any change is complete or absent, so check and try again",
     51 BadCertificate BAD_FORMAT "it is not an X.509 certificate in DER",
     52 WrongCertificate BAD_PARAMETERS "the certificate is for another key",
+    53 NoLattice ITEM_NOT_FOUND "the lattice TA, which does ML-DSA and ML-KEM, cannot be loaded; install it, or run teasel doctor",
 }
 
 impl Fault {

@@ -3,7 +3,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::tags::Tags;
-use crate::{Curve, KeyType, Name, UseBits};
+use crate::{Curve, KeyType, MlDsa, MlKem, Name, UseBits};
 
 /// A stored key's random identifier. It never changes and is no secret.
 pub type KeyId = [u8; 16];
@@ -75,6 +75,10 @@ pub enum PublicKey<'a> {
     Ed25519(&'a [u8]),
     /// RFC 7748 encoding.
     X25519(&'a [u8]),
+    /// FIPS 204 encoding.
+    MlDsa { set: MlDsa, bytes: &'a [u8] },
+    /// FIPS 203 encoding.
+    MlKem { set: MlKem, bytes: &'a [u8] },
 }
 
 /// How the `BIT STRING` of a `SubjectPublicKeyInfo` holds a [`PublicKey`].
@@ -97,6 +101,8 @@ impl<'a> PublicKey<'a> {
             }
             KeyType::Ed25519 => PublicKey::Ed25519(bytes),
             KeyType::X25519 => PublicKey::X25519(bytes),
+            KeyType::MlDsa(set) => PublicKey::MlDsa { set, bytes },
+            KeyType::MlKem(set) => PublicKey::MlKem { set, bytes },
             KeyType::Rsa(_) | KeyType::Aes(_) | KeyType::Hmac => return None,
         };
         (bytes.len() == key_type.spec().public?.len).then_some(key)
@@ -109,6 +115,8 @@ impl<'a> PublicKey<'a> {
             PublicKey::Ec { curve, .. } => KeyType::Ec(curve),
             PublicKey::Ed25519(_) => KeyType::Ed25519,
             PublicKey::X25519(_) => KeyType::X25519,
+            PublicKey::MlDsa { set, .. } => KeyType::MlDsa(set),
+            PublicKey::MlKem { set, .. } => KeyType::MlKem(set),
         }
     }
 
@@ -118,7 +126,9 @@ impl<'a> PublicKey<'a> {
             PublicKey::Rsa { n, e } => PublicForm::Rsa { n, e },
             PublicKey::Ec { point: bytes, .. }
             | PublicKey::Ed25519(bytes)
-            | PublicKey::X25519(bytes) => PublicForm::Bytes(bytes),
+            | PublicKey::X25519(bytes)
+            | PublicKey::MlDsa { bytes, .. }
+            | PublicKey::MlKem { bytes, .. } => PublicForm::Bytes(bytes),
         }
     }
 }
@@ -148,9 +158,35 @@ pub enum PrivateKey<'a> {
     Aes(&'a [u8]),
     /// At least one byte.
     Hmac(&'a [u8]),
+    /// The seed has 32 bytes.
+    MlDsa {
+        set: MlDsa,
+        seed: &'a [u8],
+        public: &'a [u8],
+    },
+    /// The seed is d and then z, of 32 bytes each.
+    MlKem {
+        set: MlKem,
+        seed: &'a [u8],
+        public: &'a [u8],
+    },
 }
 
 impl<'a> PrivateKey<'a> {
+    /// The key of these parts, if its type is one that is kept as a seed.
+    pub fn from_seed(key_type: KeyType, seed: &'a [u8], public: &'a [u8]) -> Option<Self> {
+        match key_type {
+            KeyType::Ed25519 => Some(PrivateKey::Ed25519 { seed, public }),
+            KeyType::MlDsa(set) => Some(PrivateKey::MlDsa { set, seed, public }),
+            KeyType::MlKem(set) => Some(PrivateKey::MlKem { set, seed, public }),
+            KeyType::Rsa(_)
+            | KeyType::Ec(_)
+            | KeyType::X25519
+            | KeyType::Aes(_)
+            | KeyType::Hmac => None,
+        }
+    }
+
     /// The algorithm and size. A size too large to state is given as `u16::MAX`.
     pub fn key_type(&self) -> KeyType {
         match *self {
@@ -160,6 +196,8 @@ impl<'a> PrivateKey<'a> {
             PrivateKey::X25519 { .. } => KeyType::X25519,
             PrivateKey::Aes(key) => KeyType::Aes(size(key.len().saturating_mul(8))),
             PrivateKey::Hmac(_) => KeyType::Hmac,
+            PrivateKey::MlDsa { set, .. } => KeyType::MlDsa(set),
+            PrivateKey::MlKem { set, .. } => KeyType::MlKem(set),
         }
     }
 
@@ -170,6 +208,12 @@ impl<'a> PrivateKey<'a> {
             PrivateKey::Ec { curve, point, .. } => Some(PublicKey::Ec { curve, point }),
             PrivateKey::Ed25519 { public, .. } => Some(PublicKey::Ed25519(public)),
             PrivateKey::X25519 { public, .. } => Some(PublicKey::X25519(public)),
+            PrivateKey::MlDsa {
+                set, public: bytes, ..
+            } => Some(PublicKey::MlDsa { set, bytes }),
+            PrivateKey::MlKem {
+                set, public: bytes, ..
+            } => Some(PublicKey::MlKem { set, bytes }),
             PrivateKey::Aes(_) | PrivateKey::Hmac(_) => None,
         }
     }

@@ -33,7 +33,7 @@ mod name;
 mod ta;
 mod uses;
 
-pub use algorithm::{Curve, Direction, Hash, Mode, Padding, Scheme};
+pub use algorithm::{Curve, Direction, Hash, MlDsa, MlKem, Mode, Padding, Scheme};
 pub use const_oid::ObjectIdentifier;
 pub use device::DeviceState;
 pub use fault::Fault;

@@ -24,12 +24,20 @@ pub const PUBLIC_KEY_LEN: usize = LONGEST.public_key;
 pub const SIGNATURE_LEN: usize = LONGEST.signature;
 /// Longest secret that two parties agree on.
 pub const SHARED_SECRET_LEN: usize = LONGEST.shared_secret;
+/// Longest ciphertext that carries such a secret.
+pub const CIPHERTEXT_LEN: usize = LONGEST.ciphertext;
 /// Longest input of ECDSA.
 pub const ECDSA_DIGEST_LEN: usize = 128;
 /// Longest OAEP label.
 pub const LABEL_LEN: usize = 1024;
 /// Longest message for Ed25519, which OP-TEE copies whole into its own small heap.
 pub const ED25519_MESSAGE_LEN: usize = 32 * 1024;
+/// Longest ML-DSA message that goes to the TEE whole. Of a longer one, its representative goes.
+pub const ML_DSA_WHOLE_LEN: usize = 32 * 1024;
+/// Bytes in that representative.
+pub const ML_DSA_MU_LEN: usize = 64;
+/// Longest ML-DSA context.
+pub const ML_DSA_CONTEXT_LEN: usize = 255;
 /// Longest stored HMAC key, and longest raw one in a request; clients hash longer ones first.
 pub const HMAC_KEY_LEN: usize = 1024;
 /// Shortest HMAC key that the TEE generates.
@@ -103,6 +111,7 @@ struct Longest {
     public_key: usize,
     signature: usize,
     shared_secret: usize,
+    ciphertext: usize,
 }
 
 const LONGEST: Longest = {
@@ -115,6 +124,7 @@ const LONGEST: Longest = {
         public_key: 0,
         signature: 0,
         shared_secret: 0,
+        ciphertext: 0,
     };
     let mut types = KeyType::ALL;
     while let [key_type, rest @ ..] = types {
@@ -127,6 +137,9 @@ const LONGEST: Longest = {
         }
         if let Some(len) = spec.shared_secret_len {
             raise(&mut longest.shared_secret, len);
+        }
+        if let Some(len) = spec.ciphertext_len {
+            raise(&mut longest.ciphertext, len);
         }
         types = rest;
     }

@@ -15,6 +15,8 @@ pub enum Ta {
     Worker,
     /// The list of the keys that workers may go on using. One instance, kept alive.
     Leases,
+    /// The arithmetic of ML-DSA and ML-KEM, for the keys TA and the workers. One instance, kept alive.
+    Lattice,
 }
 
 impl Ta {
@@ -26,6 +28,7 @@ impl Ta {
         Ta::Vault,
         Ta::Worker,
         Ta::Leases,
+        Ta::Lattice,
     ];
 
     /// The TA's name in messages and builds.
@@ -37,6 +40,7 @@ impl Ta {
             Ta::Vault => "vault",
             Ta::Worker => "worker",
             Ta::Leases => "leases",
+            Ta::Lattice => "lattice",
         }
     }
 
@@ -49,6 +53,7 @@ impl Ta {
             Ta::Vault => "7ea5e104-61fd-4d38-a4c5-97b20e7f3ad1",
             Ta::Worker => "7ea5e105-b238-4e7a-9d41-6c0f85a3e297",
             Ta::Leases => "7ea5e106-09c4-45b6-87de-31fa62d9c058",
+            Ta::Lattice => "7ea5e107-5a83-4c1e-b6f2-8d047e39ac15",
         }
     }
 
@@ -67,7 +72,7 @@ impl Ta {
 
     /// Whether all clients share one long-lived instance.
     pub const fn is_single_instance(self) -> bool {
-        matches!(self, Ta::Keys | Ta::Vault | Ta::Leases)
+        matches!(self, Ta::Keys | Ta::Vault | Ta::Leases | Ta::Lattice)
     }
 }
 

@@ -69,6 +69,16 @@ impl Key {
         self.run("derive", |key| key.derive(peer))
     }
 
+    /// Signs a message with ML-DSA, under a context.
+    pub fn sign_with_context(&self, context: &[u8], message: &[u8]) -> Result<Vec<u8>> {
+        self.run("sign", |key| key.sign_with_context(context, message))
+    }
+
+    /// The secret in an ML-KEM ciphertext.
+    pub fn decapsulate(&self, ciphertext: &[u8]) -> Result<Zeroizing<Vec<u8>>> {
+        self.run("decapsulate", |key| key.decapsulate(ciphertext))
+    }
+
     fn parts(&self) -> (&PrivateKey, Class) {
         match &self.0 {
             Kind::Stored(key) => (key, Class::Stored),
@@ -134,11 +144,21 @@ pub(crate) fn wrong_type(key: &StoredKey, wanted: &str) -> Error {
     )
 }
 
+/// Refuses a key that the OpenSSL in this process does not know.
+pub fn needs_newer_openssl(key_type: KeyType) -> Error {
+    let algorithm = key_type.spec().algorithm;
+    crate::invalid(format!(
+        "{algorithm} keys need Teasel's provider under OpenSSL 3.5 or later"
+    ))
+}
+
 /// The class that counts the operations of an ordinary key pair.
 fn class_of(key_type: KeyType) -> Result<Class> {
     match key_type {
         KeyType::Rsa(_) => Ok(Class::Rsa),
         KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => Ok(Class::Ec),
-        KeyType::Aes(_) | KeyType::Hmac => Err(Fault::WrongKeyType.into()),
+        KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => {
+            Err(Fault::WrongKeyType.into())
+        }
     }
 }

@@ -26,7 +26,7 @@ pub use aes_key::{AesKey, STORED_KEY_LEN};
 pub use cipher::{Cipher, Data};
 pub use digest::Digest;
 pub use gcm::{Gcm, TAG_LEN, TLS_AAD_LEN};
-pub use key::{Key, encrypt, generate_rsa, random, verify};
+pub use key::{Key, encrypt, generate_rsa, needs_newer_openssl, random, verify};
 pub use misspellings::misspellings;
 pub use settings::{Class, offloads, tee};
 pub use usage::{counter, counter_names};

@@ -62,7 +62,7 @@ pub use ops::cipher::Cipher;
 pub use ops::digest::{Digest, Output};
 pub use ops::gcm::Gcm;
 pub use ops::keys::{
-    KeyInfo, PrivateKey, PublicKey, Rules, Secret, StoredKey, TagList, ecdsa, key_name,
+    KeyInfo, MlDsaHasher, PrivateKey, PublicKey, Rules, Secret, StoredKey, TagList, ecdsa, key_name,
 };
 pub use ops::secrets::SecretInfo;
 pub use ops::status::{BackendInfo, Status};
@@ -78,7 +78,8 @@ pub use wiped::Wiped;
 pub use teasel_descriptor as descriptor;
 pub use teasel_descriptor::command::StoreReport;
 pub use teasel_descriptor::{
-    Curve, DeviceState, Direction, Fault, Hash, KeyId, KeyType, Mode, Origin, Ownership, Padding,
-    PrivateKey as KeyParts, PublicKey as PublicParts, RsaCrt, Scheme, Ta, Uses, limits, marker,
+    Curve, DeviceState, Direction, Fault, Hash, KeyId, KeyType, MlDsa, MlKem, Mode, Origin,
+    Ownership, Padding, PrivateKey as KeyParts, PublicKey as PublicParts, RsaCrt, Scheme, Ta, Uses,
+    limits, marker,
 };
 pub use zeroize::Zeroizing;

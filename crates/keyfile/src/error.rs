@@ -58,6 +58,11 @@ pub enum Error {
         max = limits::RSA_MAX_BITS
     )]
     RsaSize(usize),
+    #[error(
+        "the file holds only the expanded form of the key, and Teasel keeps its seed; \
+         export it with the seed, or generate another"
+    )]
+    NoSeed,
     #[error("the key's public and private halves do not belong together")]
     HalvesDiffer,
     #[error("the file is encrypted, and needs a password")]

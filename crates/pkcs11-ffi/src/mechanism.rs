@@ -19,6 +19,8 @@ pub enum Kind {
     Ecdsa(Option<Hash>),
     Eddsa,
     Ecdh,
+    MlDsa,
+    MlKem,
     Gcm,
     Hmac(Hash),
     Digest(Hash),
@@ -49,6 +51,10 @@ pub enum Parameters {
         tag_len: usize,
     },
     Peer(Vec<u8>),
+    Context {
+        context: Vec<u8>,
+        is_hedged: bool,
+    },
 }
 
 pub const ALL: &[(CK_MECHANISM_TYPE, Kind)] = &[
@@ -84,6 +90,10 @@ pub const ALL: &[(CK_MECHANISM_TYPE, Kind)] = &[
         CKM_EC_MONTGOMERY_KEY_PAIR_GEN,
         Kind::GeneratePair(CKK_EC_MONTGOMERY),
     ),
+    (CKM_ML_DSA_KEY_PAIR_GEN, Kind::GeneratePair(CKK_ML_DSA)),
+    (CKM_ML_DSA, Kind::MlDsa),
+    (CKM_ML_KEM_KEY_PAIR_GEN, Kind::GeneratePair(CKK_ML_KEM)),
+    (CKM_ML_KEM, Kind::MlKem),
     (CKM_AES_KEY_GEN, Kind::GenerateSecret(CKK_AES)),
     (CKM_AES_GCM, Kind::Gcm),
     (
@@ -117,11 +127,15 @@ impl Kind {
             Kind::GeneratePair(_) => CKF_GENERATE_KEY_PAIR,
             Kind::GenerateSecret(_) => CKF_GENERATE,
             Kind::RsaPkcs1(None) | Kind::RsaRaw => SIGNS | ENCRYPTS,
-            Kind::RsaPkcs1(_) | Kind::RsaPss(_) | Kind::Ecdsa(_) | Kind::Eddsa | Kind::Hmac(_) => {
-                SIGNS
-            }
+            Kind::RsaPkcs1(_)
+            | Kind::RsaPss(_)
+            | Kind::Ecdsa(_)
+            | Kind::Eddsa
+            | Kind::MlDsa
+            | Kind::Hmac(_) => SIGNS,
             Kind::RsaOaep | Kind::Gcm => ENCRYPTS,
             Kind::Ecdh => CKF_DERIVE,
+            Kind::MlKem => CKF_ENCAPSULATE | CKF_DECAPSULATE,
             Kind::Digest(_) => CKF_DIGEST,
         }
     }
@@ -134,6 +148,8 @@ impl Kind {
             Kind::Ecdsa(_) => vec![CKK_EC],
             Kind::Eddsa => vec![CKK_EC_EDWARDS],
             Kind::Ecdh => vec![CKK_EC, CKK_EC_MONTGOMERY],
+            Kind::MlDsa => vec![CKK_ML_DSA],
+            Kind::MlKem => vec![CKK_ML_KEM],
             Kind::Gcm => vec![CKK_AES],
             Kind::Hmac(_) => vec![CKK_GENERIC_SECRET],
             Kind::Digest(_) => vec![],
@@ -166,6 +182,8 @@ impl Kind {
             (Kind::Ecdh, _) => (255, 521, CURVES),
             (_, Some(&CKK_EC)) => (256, 521, CURVES),
             (_, Some(&CKK_EC_EDWARDS | &CKK_EC_MONTGOMERY)) => (255, 255, CKF_EC_F_P | CKF_EC_OID),
+            (_, Some(&CKK_ML_DSA)) => (1312, 2592, 0),
+            (_, Some(&CKK_ML_KEM)) => (1184, 1568, 0),
             (_, Some(&CKK_AES)) => (16, 32, 0),
             (Kind::Hmac(_), _) => (1, limits::HMAC_KEY_LEN, 0),
             (Kind::GenerateSecret(_), _) => {
@@ -184,7 +202,7 @@ impl Kind {
 /// The mechanisms that a private or secret key can serve.
 pub fn allowed(key_type: KeyType, uses: Uses) -> impl Iterator<Item = CK_MECHANISM_TYPE> {
     let serves = move |kind: Kind| {
-        let mut functions = [CKF_SIGN, CKF_DECRYPT, CKF_DERIVE].into_iter();
+        let mut functions = [CKF_SIGN, CKF_DECRYPT, CKF_DERIVE, CKF_DECAPSULATE].into_iter();
         kind.takes(key_type)
             && functions.any(|one| kind.functions() & one != 0 && uses.contains(kind.needs(one)))
     };

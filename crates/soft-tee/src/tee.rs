@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use teasel_descriptor::{Fault, Ta};
 use teasel_ta_logic::{
-    CipherTa, DigestTa, Entry, Identity, KeysTa, LeasesTa, Param, SessionId, VaultTa, WorkerTa,
+    CipherTa, DigestTa, Entry, Identity, KeysTa, LatticeTa, LeasesTa, Param, SessionId, VaultTa,
+    WorkerTa,
 };
 
 use crate::platform::{Neighbours, Software};
@@ -200,6 +201,7 @@ fn create(ta: Ta, platform: Software) -> Box<dyn Entry + Send> {
         Ta::Vault => Box::new(VaultTa::new(platform)),
         Ta::Worker => Box::new(WorkerTa::new(platform)),
         Ta::Leases => Box::new(LeasesTa::new(platform)),
+        Ta::Lattice => Box::new(LatticeTa::new(platform)),
         _ => unreachable!("the {} TA is not built in", ta.name()),
     }
 }

@@ -271,6 +271,7 @@ fn makes_secrets(command: CommandId) -> bool {
         command,
         Random
             | GenerateRsa
+            | Encapsulate
             | CreateKey
             | AdmitKey
             | StoreKey

@@ -16,6 +16,7 @@ mod entry;
 mod hmac;
 mod instance;
 mod keys;
+mod lattice;
 mod leases;
 mod memory;
 mod peer;
@@ -47,3 +48,5 @@ pub type VaultTa<P> = instance::Instance<P, vault::Vault>;
 pub type WorkerTa<P> = instance::Instance<P, keys::Worker<P>>;
 /// An instance of the leases TA. Make one with `new(platform)`.
 pub type LeasesTa<P> = instance::Instance<P, leases::Leases>;
+/// An instance of the lattice TA. Make one with `new(platform)`.
+pub type LatticeTa<P> = instance::Instance<P, lattice::Lattice>;

@@ -27,8 +27,7 @@ impl<P: Platform> Peer<P> {
         if cache_only {
             return Err(Fault::NotCached);
         }
-        // Elsewhere a TA that waits for another can hold the page tables that the other needs.
-        if !platform.allows_workers() {
+        if self.ta != Ta::Lattice && !platform.allows_workers() {
             return Err(Fault::Unsupported);
         }
         self.link = Some(platform.connect(self.ta, &random(platform))?);
@@ -41,10 +40,20 @@ impl<P: Platform> Peer<P> {
 
     /// Sends `request`, and returns the encoded reply.
     pub fn call<C: Command>(&mut self, request: &C, cache_only: bool) -> Result<Bytes> {
+        self.call_with(request, &[], cache_only)
+    }
+
+    /// The same, with bulk input.
+    pub fn call_with<C: Command>(
+        &mut self,
+        request: &C,
+        input: &[u8],
+        cache_only: bool,
+    ) -> Result<Bytes> {
         let mut message = zeroed(wire::encoded_len(request)?.max(C::REPLY_CAPACITY))?;
         let len = wire::encode(request, &mut message)? as u32;
         let flags = if cache_only { wire::CACHE_ONLY } else { 0 };
-        let reply_len = self.invoke(C::ID, len | flags, Payload::Message(&mut message))?;
+        let reply_len = self.invoke(C::ID, len | flags, Payload::Message(&mut message, input))?;
         message.truncate(reply_len as usize);
         Ok(message)
     }

@@ -110,7 +110,10 @@ impl LoadedKey {
                     Object::with_attributes(TYPE_X25519_KEYPAIR, 256, &attributes)?,
                 )
             }
-            PrivateKey::Aes(_) | PrivateKey::Hmac(_) => Err(Fault::WrongKeyType),
+            PrivateKey::Aes(_)
+            | PrivateKey::Hmac(_)
+            | PrivateKey::MlDsa { .. }
+            | PrivateKey::MlKem { .. } => Err(Fault::WrongKeyType),
         }
     }
 
@@ -143,7 +146,9 @@ impl LoadedKey {
                     };
                 Self::new(ALG_ED25519, TEE_MODE_VERIFY, object?)
             }
-            PublicKey::X25519(_) => Err(Fault::WrongKeyType),
+            PublicKey::X25519(_) | PublicKey::MlDsa { .. } | PublicKey::MlKem { .. } => {
+                Err(Fault::WrongKeyType)
+            }
         }
     }
 
@@ -330,7 +335,9 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
                 public: &object.attribute(ATTR_X25519_PUBLIC_VALUE, 32)?,
             })
         }
-        KeyType::Aes(_) | KeyType::Hmac => Err(Fault::WrongKeyType),
+        KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => {
+            Err(Fault::WrongKeyType)
+        }
     }
 }
 

@@ -92,14 +92,19 @@ impl TaSession {
 impl Link for TaSession {
     fn invoke(&self, command: u32, header: &mut [u32; 2], payload: Payload) -> Result<bool> {
         match payload {
-            Payload::Message(message) => {
-                let mut pages = Pages::map(message.len())?;
-                pages.bytes().set(message)?;
-                let params = [memref(&raw mut *pages.bytes()), value([0; 2])];
+            Payload::Message(message, input) => {
+                let mut pages = Pages::map(message.len() + input.len())?;
+                let (first, second) = pages.bytes().cut_mut(message.len())?;
+                first.set(message)?;
+                second.set(input)?;
+                let mut types = sys::TEE_PARAM_TYPE_MEMREF_INOUT;
+                if !input.is_empty() {
+                    types |= sys::TEE_PARAM_TYPE_MEMREF_INPUT << 4;
+                }
+                let params = [memref(&raw mut *first), memref(&raw mut *second)];
                 // SAFETY: the pages outlive the call.
-                let outcome =
-                    unsafe { self.call(command, header, sys::TEE_PARAM_TYPE_MEMREF_INOUT, params) };
-                message.set(pages.bytes())?;
+                let outcome = unsafe { self.call(command, header, types, params) };
+                message.set(first)?;
                 outcome
             }
             Payload::Id(id) => {

@@ -4,10 +4,12 @@ use std::io::Read;
 
 use base64ct::{Base64UrlUnpadded, Encoding};
 use clap::{Args, ValueEnum};
-use gp_transport::{Digest, Fault, Hash, KeyType, Scheme, StoredKey, Uses, ecdsa, limits};
+use gp_transport::{
+    Digest, Fault, Hash, KeyType, MlDsaHasher, Scheme, StoredKey, Uses, ecdsa, limits,
+};
 use zeroize::Zeroizing;
 
-use super::key::open;
+use super::key::{open, public_half};
 use crate::failure::{Cause, Failure, Result};
 use crate::files::{self, EmptyInput, Output, Readers};
 use crate::terminal::Format;
@@ -17,12 +19,15 @@ use crate::values::KeyName;
 pub struct Sign {
     #[command(flatten)]
     key: KeyName,
-    /// The digest. Ed25519 takes none [default: sha256, or for a JWT the one that the curve needs]
+    /// The digest. Ed25519 and ML-DSA take none [default: sha256, or for a JWT the one that the curve needs]
     #[arg(long, ignore_case = true)]
     digest: Option<DigestName>,
     /// With an RSA key, use PSS with a salt as long as the digest, instead of PKCS#1 v1.5
     #[arg(long)]
     pss: bool,
+    /// With an ML-DSA key, a context of up to 255 bytes, which the verifier must give too
+    #[arg(long, value_name = "TEXT")]
+    context: Option<std::ffi::OsString>,
     /// How to write the signature
     #[arg(long = "format", value_name = "FORMAT", default_value = "openssl")]
     form: Form,
@@ -69,6 +74,7 @@ impl Sign {
                 (key.sign(scheme, &digest)?, last)
             }
             Method::Hmac(hash) => digest_input(Digest::hmac(key.tee(), hash, (&key).into()))?,
+            Method::Whole(Scheme::MlDsa) => self.sign_ml_dsa(&key)?,
             Method::Whole(scheme) => {
                 let message = files::read_stdin(limits::ED25519_MESSAGE_LEN)?;
                 (key.sign(scheme, &message)?, message.last().copied())
@@ -86,6 +92,30 @@ impl Sign {
         Ok(())
     }
 
+    /// The signature, and the input's last byte.
+    fn sign_ml_dsa(&self, key: &StoredKey) -> Result<(Vec<u8>, Option<u8>)> {
+        let context = self
+            .context
+            .as_deref()
+            .unwrap_or_default()
+            .as_encoded_bytes();
+        let mut hasher = MlDsaHasher::new(public_half(key)?, context)?;
+        let (mut short, mut len) = (Zeroizing::new(Vec::new()), 0);
+        let last = read_input(|chunk| {
+            hasher.update(chunk);
+            len = chunk.len().saturating_add(len);
+            if len <= limits::ML_DSA_WHOLE_LEN {
+                short.extend_from_slice(chunk);
+            }
+            Ok(())
+        })?;
+        let signature = match len {
+            0..=limits::ML_DSA_WHOLE_LEN => key.sign_with_context(context, &short),
+            _ => key.sign(Scheme::MlDsaMu, &hasher.finish()),
+        };
+        Ok((signature?, last))
+    }
+
     /// Everything that can be refused is refused here, before any input is used up.
     fn method(&self, key: &StoredKey) -> Result<Method> {
         let (name, key_type) = (&key.info().name, key.info().key_type);
@@ -101,6 +131,9 @@ impl Sign {
         }
         if self.pss && !matches!(key_type, KeyType::Rsa(_)) {
             return refuse(Cause::Usage, "and --pss is for RSA");
+        }
+        if self.context.is_some() && !matches!(key_type, KeyType::MlDsa(_)) {
+            return refuse(Cause::Usage, "and --context is for ML-DSA");
         }
         let Some(spec) = key_type.spec().signature else {
             return Ok(Method::Hmac(self.hash(None)?));
@@ -157,6 +190,12 @@ impl From<DigestName> for Hash {
 
 /// The digest of standard input, and its last byte.
 fn digest_input(mut digest: Digest) -> Result<(Vec<u8>, Option<u8>)> {
+    let last = read_input(|chunk| Ok(digest.update(chunk)?))?;
+    Ok((digest.finish()?.to_vec(), last))
+}
+
+/// Hands standard input to `take` in chunks, and returns its last byte.
+fn read_input(mut take: impl FnMut(&[u8]) -> Result) -> Result<Option<u8>> {
     let (input, mut last) = (files::stdin()?, None);
     let mut chunk = Zeroizing::new(Vec::with_capacity(limits::CHUNK_LEN + 64));
     loop {
@@ -165,10 +204,10 @@ fn digest_input(mut digest: Digest) -> Result<(Vec<u8>, Option<u8>)> {
             .take(limits::CHUNK_LEN as u64)
             .read_to_end(&mut chunk);
         let len = read.map_err(|error| files::unreadable("-".as_ref(), error))?;
-        digest.update(&chunk)?;
+        take(&chunk)?;
         last = chunk.last().copied().or(last);
         if len < limits::CHUNK_LEN {
-            return Ok((digest.finish()?.to_vec(), last));
+            return Ok(last);
         }
         chunk.clear();
     }

@@ -17,7 +17,7 @@ use crate::accounts::group_name;
 pub const TA_DIRECTORY: &str = "/lib/optee_armtz";
 const FIRST_DEVICE: &str = "/dev/tee0";
 /// The checks that need a connection.
-const LATER: [&str; 11] = [
+const LATER: [&str; 12] = [
     "supplicant",
     "ta-digest",
     "ta-cipher",
@@ -25,6 +25,7 @@ const LATER: [&str; 11] = [
     "ta-vault",
     "ta-worker",
     "ta-leases",
+    "ta-lattice",
     "shared-memory",
     "login",
     "storage-keys",

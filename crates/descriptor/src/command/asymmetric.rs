@@ -2,7 +2,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{KeyRef, Padding, PublicKey, Scheme};
 
-/// Signs `digest`. If the scheme signs whole messages, that is empty and the input is the message.
+/// Signs `digest`. If the scheme signs whole messages, that is any context, and the input is the message.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Sign<'a> {
     #[serde(borrow)]
@@ -48,6 +48,24 @@ pub struct Derive<'a> {
     pub key: KeyRef<'a>,
     #[serde(borrow)]
     pub peer: PublicKey<'a>,
+}
+
+/// Makes an ML-KEM ciphertext for this key.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct Encapsulate<'a>(#[serde(borrow)] pub PublicKey<'a>);
+
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Encapsulation<'a> {
+    pub ciphertext: &'a [u8],
+    pub secret: &'a [u8],
+}
+
+/// Replies with the secret in an ML-KEM ciphertext. A stored key needs the use `derive`.
+#[derive(Clone, Copy, Deserialize, Serialize)]
+pub struct Decapsulate<'a> {
+    #[serde(borrow)]
+    pub key: KeyRef<'a>,
+    pub ciphertext: &'a [u8],
 }
 
 /// Makes an ordinary RSA key with the exponent 65537 and hands it to the caller. Nothing is stored.

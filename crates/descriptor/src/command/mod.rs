@@ -5,12 +5,14 @@
 #![expect(missing_docs, reason = "each command's text covers its fields")]
 
 mod asymmetric;
+mod lattice;
 mod store;
 mod symmetric;
 mod vault;
 mod workers;
 
 pub use asymmetric::*;
+pub use lattice::*;
 pub use store::*;
 pub use symmetric::*;
 pub use vault::*;
@@ -19,7 +21,8 @@ pub use workers::*;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{
-    MESSAGE_LEN, PUBLIC_KEY_LEN, RANDOM_LEN, RSA_MAX_BITS, SHARED_SECRET_LEN, SIGNATURE_LEN,
+    CIPHERTEXT_LEN, MESSAGE_LEN, PUBLIC_KEY_LEN, RANDOM_LEN, RSA_MAX_BITS, SHARED_SECRET_LEN,
+    SIGNATURE_LEN,
 };
 
 /// A request, tied to its identifier and its reply.
@@ -28,10 +31,15 @@ pub trait Command: Serialize {
     /// Room that the client leaves for the reply.
     const REPLY_CAPACITY: usize;
     type Reply<'r>: Serialize + Deserialize<'r>;
+
+    /// The same, for a request whose reply may be longer than is usual.
+    fn reply_capacity(&self) -> usize {
+        Self::REPLY_CAPACITY
+    }
 }
 
 macro_rules! commands {
-    ($($id:literal $name:ident $(<$life:lifetime>)? => $reply:ty, $capacity:expr;)*) => {
+    ($($id:literal $name:ident $(<$life:lifetime>)? => $reply:ty, $capacity:expr $(, $more:path)?;)*) => {
         /// The GlobalPlatform command identifiers.
         #[derive(Clone, Copy, Debug, Eq, PartialEq)]
         #[repr(u32)]
@@ -54,6 +62,7 @@ macro_rules! commands {
             const ID: CommandId = CommandId::$name;
             const REPLY_CAPACITY: usize = $capacity;
             type Reply<'r> = $reply;
+            $(fn reply_capacity(&self) -> usize { $more(self) })?
         }
         const _: () = assert!(MESSAGE_LEN.checked_sub($capacity).is_some());)*
     };
@@ -72,6 +81,17 @@ const OPENED_KEY: usize = PUBLIC_KEY_LEN + 1024;
 /// A public key, and room for the rest of its certificate.
 const STATEMENT: usize = PUBLIC_KEY_LEN + 2048;
 
+const ENCAPSULATION: usize = bytes(CIPHERTEXT_LEN) + bytes(SHARED_SECRET_LEN);
+
+/// Room is copied and wiped on every call, so other signatures do not pay for ML-DSA's.
+fn signature_room(request: &Sign) -> usize {
+    let is_long = matches!(
+        request.scheme,
+        crate::Scheme::MlDsa | crate::Scheme::MlDsaMu
+    );
+    bytes(if is_long { SIGNATURE_LEN } else { RSA_LEN })
+}
+
 // `Verify` carries both, beside a digest.
 const _: () = assert!(PUBLIC_KEY_LEN + SIGNATURE_LEN + RSA_LEN <= MESSAGE_LEN);
 
@@ -88,12 +108,18 @@ commands! {
     0x15 DecryptMessage<'a> => (), 8;
     0x16 Reencrypt<'a> => MessageSeal, 32;
 
-    0x20 Sign<'a> => &'r [u8], bytes(SIGNATURE_LEN);
+    0x20 Sign<'a> => &'r [u8], bytes(RSA_LEN), signature_room;
     0x21 Verify<'a> => bool, 8;
     0x22 Encrypt<'a> => &'r [u8], bytes(RSA_LEN);
     0x23 Decrypt<'a> => &'r [u8], bytes(RSA_LEN);
     0x24 Derive<'a> => &'r [u8], bytes(SHARED_SECRET_LEN);
     0x25 GenerateRsa => crate::PrivateKey<'r>, RSA_KEY;
+    0x26 Encapsulate<'a> => Encapsulation<'r>, ENCAPSULATION;
+    0x27 Decapsulate<'a> => &'r [u8], bytes(SHARED_SECRET_LEN);
+    0x28 ExpandSeed<'a> => &'r [u8], bytes(PUBLIC_KEY_LEN);
+    0x29 SignWithSeed<'a> => &'r [u8], bytes(SIGNATURE_LEN);
+    0x2a EncapsulateWith<'a> => Encapsulation<'r>, ENCAPSULATION;
+    0x2b DecapsulateWithSeed<'a> => &'r [u8], bytes(SHARED_SECRET_LEN);
 
     0x30 CreateKey<'a> => OpenedKey<'r>, OPENED_KEY;
     0x31 ImportKey<'a> => OpenedKey<'r>, OPENED_KEY;
@@ -184,7 +210,7 @@ mod tests {
             OpenKey::REPLY_CAPACITY,
             Attest::REPLY_CAPACITY,
         ];
-        let expected = (3, [4104, 520, 520, 72, 3072, 2048, 3072]);
+        let expected = (3, [4104, 520, 520, 72, 3072, 3616, 4640]);
         assert_eq!((crate::wire::VERSION, room), expected);
     }
 }

@@ -67,7 +67,12 @@ pub fn load_private(name: &str) -> Result<NewKey> {
     let key = Key::open(name)?;
     let stored = key.stored().ok_or_else(|| invalid("not a stored key"))?;
     match stored.info().key_type {
-        KeyType::Rsa(_) | KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => {
+        KeyType::Rsa(_)
+        | KeyType::Ec(_)
+        | KeyType::Ed25519
+        | KeyType::X25519
+        | KeyType::MlDsa(_)
+        | KeyType::MlKem(_) => {
             let mut pkey = public_half(name, &key)?;
             file::adopt(pkey.unshared(), key)?;
             Ok(pkey)

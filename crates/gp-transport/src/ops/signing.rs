@@ -32,6 +32,8 @@ pub enum Algorithm {
     Ecdsa(Hash),
     /// Ed25519.
     Ed25519,
+    /// ML-DSA, with an empty context.
+    MlDsa,
 }
 
 /// A private key that signs whole messages, hashing them in the TEE too.
@@ -69,6 +71,7 @@ impl Algorithm {
             },
             Algorithm::Ecdsa(_) => Scheme::Ecdsa,
             Algorithm::Ed25519 => Scheme::Ed25519,
+            Algorithm::MlDsa => Scheme::MlDsa,
         }
     }
 
@@ -77,7 +80,7 @@ impl Algorithm {
             Algorithm::RsaPkcs1(hash) | Algorithm::RsaPss(hash) | Algorithm::Ecdsa(hash) => {
                 Some(hash)
             }
-            Algorithm::Ed25519 => None,
+            Algorithm::Ed25519 | Algorithm::MlDsa => None,
         }
     }
 }

@@ -28,7 +28,10 @@ use rustls::pki_types::SubjectPublicKeyInfoDer;
 use rustls::{OtherError, SignatureAlgorithm, SignatureScheme as Tls};
 
 use crate::signing::{Algorithm, SigningKey};
-use crate::{Curve, Fault, Hash, KeyType, PrivateKey, Result};
+use crate::{Curve, Fault, Hash, KeyType, MlDsa, PrivateKey, Result};
+
+/// Only TLS 1.2 has families, and it has no ML-DSA.
+const ML_DSA: SignatureAlgorithm = SignatureAlgorithm::Unknown(0);
 
 const RSA_SCHEMES: &[(Tls, Algorithm)] = &[
     (Tls::RSA_PSS_SHA256, Algorithm::RsaPss(Hash::Sha256)),
@@ -71,7 +74,10 @@ impl TlsKey {
                 &[(Tls::ECDSA_NISTP521_SHA512, Algorithm::Ecdsa(Hash::Sha512))],
             ),
             KeyType::Ed25519 => (ED25519, &[(Tls::ED25519, Algorithm::Ed25519)]),
-            KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => {
+            KeyType::MlDsa(MlDsa::MlDsa44) => (ML_DSA, &[(Tls::ML_DSA_44, Algorithm::MlDsa)]),
+            KeyType::MlDsa(MlDsa::MlDsa65) => (ML_DSA, &[(Tls::ML_DSA_65, Algorithm::MlDsa)]),
+            KeyType::MlDsa(MlDsa::MlDsa87) => (ML_DSA, &[(Tls::ML_DSA_87, Algorithm::MlDsa)]),
+            KeyType::X25519 | KeyType::MlKem(_) | KeyType::Aes(_) | KeyType::Hmac => {
                 return Err(Fault::WrongKeyType.into());
             }
         };

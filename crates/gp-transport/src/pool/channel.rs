@@ -86,7 +86,7 @@ impl Channel {
         let request = Request {
             id: C::ID,
             len,
-            room: len.max(C::REPLY_CAPACITY),
+            room: len.max(command.reply_capacity()),
             encode: &|message| wire::encode(command, message),
         };
         if request.room > limits::MESSAGE_LEN {

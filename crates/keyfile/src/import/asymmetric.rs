@@ -15,7 +15,7 @@ use pkcs8::PrivateKeyInfoRef;
 use teasel_descriptor::{Curve, KeyType, PrivateKey, RsaCrt, bit_len, limits, marker};
 use zeroize::Zeroizing;
 
-use super::{Key, describe};
+use super::{Key, describe, lattice};
 use crate::shape::Shape;
 use crate::{Error, KeyFile, Result};
 
@@ -61,6 +61,7 @@ fn pkcs8(info: PrivateKeyInfoRef<'_>) -> Result<Key> {
             check_public(public, stated_public)?;
             Key::new(PrivateKey::X25519 { scalar, public })
         }
+        KeyType::MlDsa(_) | KeyType::MlKem(_) => lattice::read(key_type, inner, stated_public),
         KeyType::Aes(_) | KeyType::Hmac => Err(Error::OtherAlgorithm(describe(oid))),
     }
 }

@@ -2,6 +2,7 @@
 
 mod asymmetric;
 mod encrypted;
+mod lattice;
 mod openssh;
 mod password;
 mod pkcs12;

@@ -69,6 +69,17 @@ unsafe fn parameters(kind: Kind, given: &CK_MECHANISM) -> Result<Parameters> {
                 Parameters::Peer(bytes(ecdh.pPublicData, ecdh.ulPublicDataLen)?.into())
             }
             _ if given.ulParameterLen == 0 => Parameters::None,
+            Kind::MlDsa => {
+                let more: CK_SIGN_ADDITIONAL_CONTEXT = structure(given)?;
+                let context = bytes(more.pContext, more.ulContextLen)?;
+                let is_hedged =
+                    matches!(more.hedgeVariant, CKH_HEDGE_PREFERRED | CKH_HEDGE_REQUIRED);
+                require(context.len() <= limits::ML_DSA_CONTEXT_LEN, INVALID)?;
+                Parameters::Context {
+                    context: context.into(),
+                    is_hedged,
+                }
+            }
             Kind::Eddsa => {
                 let eddsa: CK_EDDSA_PARAMS = structure(given)?;
                 require(

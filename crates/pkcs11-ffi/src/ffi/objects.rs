@@ -2,12 +2,13 @@
 
 use cryptoki_sys::*;
 
-use super::arguments::{Buffer, Out, template};
+use super::arguments::{Buffer, Out, bytes, template};
 use super::{in_session, mechanism};
 use crate::error::{Result, require};
 use crate::mechanism::Kind;
 use crate::objects::{self, Object};
 use crate::operations;
+use crate::session::Output;
 
 type Session = CK_SESSION_HANDLE;
 type Handle = CK_OBJECT_HANDLE;
@@ -190,5 +191,61 @@ pub unsafe extern "C" fn derive(
             )
         };
         key.set(operations::derive(session, &mechanism, base, &template)?)
+    })
+}
+
+pub unsafe extern "C" fn encapsulate(
+    session: Session,
+    mechanism: *mut CK_MECHANISM,
+    public: Handle,
+    attributes: *mut CK_ATTRIBUTE,
+    count: CK_ULONG,
+    ciphertext: *mut u8,
+    len: *mut CK_ULONG,
+    key: *mut Handle,
+) -> CK_RV {
+    in_session(session, |session| {
+        // SAFETY: the standard's contract.
+        let (mechanism, template, buffer) = unsafe {
+            (
+                mechanism::read(mechanism)?,
+                template(attributes, count)?,
+                Buffer::new(ciphertext, len)?,
+            )
+        };
+        let needed = operations::ciphertext_len(&mechanism, public)?;
+        if buffer.room().is_none_or(|room| room < needed) {
+            return buffer.deliver(Output::Needs(needed));
+        }
+        // SAFETY: the standard's contract.
+        let key = unsafe { Out::new(key) }?;
+        let (ciphertext, handle) = operations::encapsulate(session, &mechanism, public, &template)?;
+        buffer.fill(&ciphertext).and(key.set(handle))
+    })
+}
+
+pub unsafe extern "C" fn decapsulate(
+    session: Session,
+    mechanism: *mut CK_MECHANISM,
+    private: Handle,
+    attributes: *mut CK_ATTRIBUTE,
+    count: CK_ULONG,
+    ciphertext: *mut u8,
+    len: CK_ULONG,
+    key: *mut Handle,
+) -> CK_RV {
+    in_session(session, |session| {
+        // SAFETY: the standard's contract.
+        let (mechanism, template, ciphertext, key) = unsafe {
+            (
+                mechanism::read(mechanism)?,
+                template(attributes, count)?,
+                bytes(ciphertext, len)?,
+                Out::new(key)?,
+            )
+        };
+        key.set(operations::decapsulate(
+            session, &mechanism, private, &template, ciphertext,
+        )?)
     })
 }

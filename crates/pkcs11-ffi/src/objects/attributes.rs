@@ -42,7 +42,9 @@ fn stored_key(record: &Record, attribute: Attribute) -> Result<Vec<u8>> {
             Err(CKR_ATTRIBUTE_SENSITIVE.into())
         }
         (CKA_VALUE, KeyType::Rsa(_)) => unknown(),
-        (CKA_VALUE, _) => Err(CKR_ATTRIBUTE_SENSITIVE.into()),
+        (CKA_VALUE, _) | (CKA_SEED, KeyType::MlDsa(_) | KeyType::MlKem(_)) => {
+            Err(CKR_ATTRIBUTE_SENSITIVE.into())
+        }
         (CKA_VALUE_LEN, KeyType::Aes(_) | KeyType::Hmac) => {
             let is_usual = is_local || key_type != KeyType::Hmac;
             let usual = is_usual.then_some(key_type.spec().secret_len);
@@ -55,7 +57,8 @@ fn stored_key(record: &Record, attribute: Attribute) -> Result<Vec<u8>> {
 }
 
 fn stored_public(record: &Record, attribute: Attribute) -> Result<Vec<u8>> {
-    public(record.info.uses, attribute).unwrap_or_else(|| stored(record, Part::Public, attribute))
+    public(record.info.key_type, record.info.uses, attribute)
+        .unwrap_or_else(|| stored(record, Part::Public, attribute))
 }
 
 /// What both halves of a stored key have.
@@ -85,7 +88,8 @@ fn secret(key_type: KeyType, uses: Uses, attribute: Attribute) -> Option<Result<
         }),
         CKA_SIGN => flag(uses.contains(Uses::SIGN)),
         CKA_DECRYPT => flag(decrypts(uses)),
-        CKA_DERIVE => flag(uses.contains(Uses::DERIVE)),
+        CKA_DERIVE => flag(uses.contains(Uses::DERIVE) && !key_type::is_encapsulating(key_type)),
+        CKA_DECAPSULATE if is_pair => flag(key_type::is_encapsulating(key_type)),
         CKA_VERIFY if !is_pair => flag(uses.contains(Uses::SIGN)),
         CKA_ENCRYPT if !is_pair => flag(uses.contains(Uses::ENCRYPT)),
         CKA_WRAP | CKA_TRUSTED if !is_pair => flag(false),
@@ -99,11 +103,12 @@ fn secret(key_type: KeyType, uses: Uses, attribute: Attribute) -> Option<Result<
 }
 
 /// What a public key has, if its private key has `uses`.
-fn public(uses: Uses, attribute: Attribute) -> Option<Result<Vec<u8>>> {
+fn public(key_type: KeyType, uses: Uses, attribute: Attribute) -> Option<Result<Vec<u8>>> {
     Some(match attribute {
         CKA_CLASS => number(CKO_PUBLIC_KEY),
         CKA_VERIFY => flag(uses.contains(Uses::SIGN)),
         CKA_ENCRYPT => flag(decrypts(uses)),
+        CKA_ENCAPSULATE => flag(key_type::is_encapsulating(key_type)),
         CKA_DERIVE | CKA_VERIFY_RECOVER | CKA_WRAP | CKA_TRUSTED => flag(false),
         _ => return None,
     })
@@ -167,7 +172,7 @@ fn temporary(object: &Temporary, attribute: Attribute) -> Result<Vec<u8>> {
         (CKA_ID, _) => Ok(object.id.clone()),
         (CKA_LOCAL, _) => flag(false),
         (CKA_KEY_GEN_MECHANISM, _) => number(CK_UNAVAILABLE_INFORMATION),
-        (_, Value::Public(key)) => public(key.key_type().uses(), attribute)
+        (_, Value::Public(key)) => public(key.key_type(), key.key_type().uses(), attribute)
             .unwrap_or_else(|| any_key(key.key_type(), attribute, || Ok(key))),
         (
             _,

@@ -16,11 +16,12 @@ use crate::template::Template;
 use crate::{Bytes, key_type};
 
 /// Each attribute that allows something, and the uses that it stands for.
-const USES: [(CK_ATTRIBUTE_TYPE, Uses); 4] = [
+const USES: [(CK_ATTRIBUTE_TYPE, Uses); 5] = [
     (CKA_SIGN, Uses::SIGN),
     (CKA_DECRYPT, Uses::DECRYPT.with(Uses::DECRYPT_PKCS1)),
     (CKA_ENCRYPT, Uses::ENCRYPT),
     (CKA_DERIVE, Uses::DERIVE),
+    (CKA_DECAPSULATE, Uses::DERIVE),
 ];
 
 type Handle = CK_OBJECT_HANDLE;
@@ -295,7 +296,12 @@ fn unique_name(label: &str) -> Result<String> {
 /// The uses that the template asks for or, if it asks for none that fit, all that it does not rule out.
 fn uses(template: &Template, key_type: KeyType) -> Result<Uses> {
     let (mut wanted, mut open) = (Uses::NONE, Uses::NONE);
-    for (attribute, uses) in USES {
+    let other = if key_type::is_encapsulating(key_type) {
+        CKA_DERIVE
+    } else {
+        CKA_DECAPSULATE
+    };
+    for (attribute, uses) in USES.into_iter().filter(|(it, _)| *it != other) {
         let fitting = Uses::from_bits(uses.bits() & key_type.uses().bits());
         match template.flag(attribute)? {
             Some(true) => wanted = wanted | fitting,

@@ -48,6 +48,11 @@ impl Key {
         work(key.clone().into()).map_err(|error| as_key_error(error.into()))
     }
 
+    pub fn signature_len(&self) -> Result<usize> {
+        let signature = self.public()?.key_type().spec().signature;
+        Ok(signature.ok_or(CKR_KEY_TYPE_INCONSISTENT)?.len)
+    }
+
     /// Bytes in an RSA key's modulus.
     pub fn modulus_len(&self) -> Result<usize> {
         Ok(self.public()?.key_type().spec().secret_len)
@@ -85,8 +90,8 @@ impl Key {
             Object::Certificate(..) | Object::Data(_) => return Err(CKR_KEY_HANDLE_INVALID.into()),
         };
         require(kind.takes(key_type), CKR_KEY_TYPE_INCONSISTENT)?;
-        let is_for_public =
-            key_type.spec().public.is_some() && function & (CKF_VERIFY | CKF_ENCRYPT) != 0;
+        let is_for_public = key_type.spec().public.is_some()
+            && function & (CKF_VERIFY | CKF_ENCRYPT | CKF_ENCAPSULATE) != 0;
         let needed = match (&key, function) {
             // The caller has had this key in its hands.
             (Key::Raw(_), CKF_ENCRYPT) => gp_transport::Uses::ENCRYPT,

@@ -52,8 +52,7 @@ impl Signature {
     }
 
     pub fn len(&self) -> Result<usize> {
-        let signature = self.key.public()?.key_type().spec().signature;
-        Ok(signature.ok_or(CKR_KEY_TYPE_INCONSISTENT)?.len)
+        self.key.signature_len()
     }
 
     pub fn sign(&self, input: &[u8]) -> Result<Vec<u8>> {

@@ -3,5 +3,6 @@
 mod certificates;
 mod mechanisms;
 mod objects;
+mod post_quantum;
 mod rig;
 mod rules;

@@ -47,8 +47,8 @@ impl Key {
 
     /// The key with this public half, and this private half if any.
     pub fn new(public: &PublicKey, stored: Option<Stored>) -> Result<Key> {
-        let kind =
-            Kind::of(public.key_type()).ok_or_else(|| invalid("the key's type is unknown"))?;
+        let kind = Kind::of(public.key_type())
+            .ok_or_else(|| teasel_frontend::needs_newer_openssl(public.key_type()))?;
         let mut key = Key::empty(kind)?;
         key.builtin
             .import(ALL & !PRIVATE, public_params(public.parts()).params())?;
@@ -261,7 +261,11 @@ fn ordinary(public: &PublicKey, params: Params<'_>) -> Result<Option<teasel_fron
                 point,
             })
         }
-        PublicParts::Rsa { .. } | PublicParts::Ed25519(_) | PublicParts::X25519(_) => {
+        PublicParts::Rsa { .. }
+        | PublicParts::Ed25519(_)
+        | PublicParts::X25519(_)
+        | PublicParts::MlDsa { .. }
+        | PublicParts::MlKem { .. } => {
             return Ok(None);
         }
     };

@@ -37,7 +37,7 @@ impl Kind {
             KeyType::Ec(_) => Some(Kind::Ec),
             KeyType::Ed25519 => Some(Kind::Ed25519),
             KeyType::X25519 => Some(Kind::X25519),
-            KeyType::Aes(_) | KeyType::Hmac => None,
+            KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => None,
         }
     }
 
@@ -107,9 +107,10 @@ pub fn public_params(public: PublicParts<'_>) -> ParamList<'_> {
         PublicParts::Ec { curve, point } => list
             .text(names::GROUP, curve_name(curve))
             .bytes(names::PUBLIC_KEY, point),
-        PublicParts::Ed25519(bytes) | PublicParts::X25519(bytes) => {
-            list.bytes(names::PUBLIC_KEY, bytes)
-        }
+        PublicParts::Ed25519(bytes)
+        | PublicParts::X25519(bytes)
+        | PublicParts::MlDsa { bytes, .. }
+        | PublicParts::MlKem { bytes, .. } => list.bytes(names::PUBLIC_KEY, bytes),
     }
 }
 

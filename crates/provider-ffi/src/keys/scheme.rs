@@ -42,9 +42,12 @@ pub fn request(
     match key {
         KeyType::Rsa(bits) => rsa(context, bits, purpose, algorithm, digest),
         KeyType::Ec(_) => ecdsa(context, digest),
-        KeyType::Ed25519 | KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => {
-            Err(invalid(format!("a key of the type {key} signs no digests")))
-        }
+        KeyType::Ed25519
+        | KeyType::X25519
+        | KeyType::Aes(_)
+        | KeyType::Hmac
+        | KeyType::MlDsa(_)
+        | KeyType::MlKem(_) => Err(invalid(format!("a key of the type {key} signs no digests"))),
     }
 }
 

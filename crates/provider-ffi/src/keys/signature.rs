@@ -275,7 +275,12 @@ fn for_tee(key: &PublicKey, signature: &[u8]) -> Option<Vec<u8>> {
         KeyType::Rsa(bits) => {
             (signature.len() == usize::from(bits).div_ceil(8)).then(|| signature.to_vec())
         }
-        KeyType::Ed25519 | KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => None,
+        KeyType::Ed25519
+        | KeyType::X25519
+        | KeyType::Aes(_)
+        | KeyType::Hmac
+        | KeyType::MlDsa(_)
+        | KeyType::MlKem(_) => None,
     }
 }
 

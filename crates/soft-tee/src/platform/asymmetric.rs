@@ -65,7 +65,10 @@ impl Asymmetric {
                 assert_eq!(public.len(), 32);
                 Key::X25519(Zeroizing::new(*exactly(scalar)))
             }
-            PrivateKey::Aes(_) | PrivateKey::Hmac(_) => panic!("the key is symmetric"),
+            PrivateKey::Aes(_)
+            | PrivateKey::Hmac(_)
+            | PrivateKey::MlDsa { .. }
+            | PrivateKey::MlKem { .. } => panic!("the core has no such private key"),
         };
         Ok(Asymmetric::new(key, entropy))
     }
@@ -79,7 +82,9 @@ impl Asymmetric {
                 Key::EcVerify(arithmetic, point.to_vec())
             }
             PublicKey::Ed25519(public) => Key::Ed25519Verify(*exactly(public)),
-            PublicKey::X25519(_) => panic!("X25519 has no public operation"),
+            PublicKey::X25519(_) | PublicKey::MlDsa { .. } | PublicKey::MlKem { .. } => {
+                panic!("the core has no operation for the key")
+            }
         };
         Ok(Asymmetric::new(key, entropy))
     }
@@ -171,7 +176,9 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
             scalar: secret.as_ref(),
             public: &x25519(*secret, X25519_BASEPOINT_BYTES),
         }),
-        KeyType::Aes(_) | KeyType::Hmac => panic!("{key_type} keys do not come in pairs"),
+        KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => {
+            panic!("the core generates no pairs of {key_type}")
+        }
     }
 }
 

@@ -47,9 +47,13 @@ impl platform::Link for Link {
             heap::uncharged(|| loader.notice_changes(Ta::Keys));
         }
         let mut params = [Param::None; 4];
-        let (message, shared): (&mut [u8], Vec<_>);
+        let (message, shared, bulk): (&mut [u8], Vec<_>, Vec<_>);
         match payload {
-            Payload::Message(bytes) => {
+            Payload::Message(bytes, input) => {
+                bulk = input.iter().copied().map(AtomicU8::new).collect();
+                if !bulk.is_empty() {
+                    params[2] = Param::Memref(Flow::In, &bulk);
+                }
                 shared = bytes.iter().copied().map(AtomicU8::new).collect();
                 message = bytes;
                 params[1] = Param::Memref(Flow::InOut, &shared);

@@ -174,7 +174,10 @@ impl Platform for Software {
     }
 
     fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link> {
-        assert!(self.allows_workers(), "this call could deadlock");
+        assert!(
+            ta == Ta::Lattice || self.allows_workers(),
+            "there is no room for workers"
+        );
         self.neighbours.connect(ta, entropy)
     }
 

@@ -9,7 +9,7 @@ use super::validate;
 use crate::memory::{Bytes, encoded, same};
 use crate::platform::{Platform, Purpose};
 use crate::slices::Checked;
-use crate::{Result, SessionId};
+use crate::{Result, SessionId, lattice};
 
 /// An RSA key takes over 4 KiB of the core's heap, which may be 64 KiB for everything.
 const CAPACITY: usize = 4;
@@ -18,6 +18,8 @@ pub struct Loaded<P: Platform> {
     /// The keys used last, the latest first.
     slots: [Option<Slot<P>>; CAPACITY],
     pub drivers: Drivers,
+    /// The lattice TA holds those of ML-DSA and ML-KEM.
+    pub lattice: lattice::Client<P>,
 }
 
 /// A private key that the caller has the right to use, and that has not been loaded yet.
@@ -138,6 +140,7 @@ impl<P: Platform> Loaded<P> {
 
     pub fn clear(&mut self) {
         self.slots.fill_with(|| None);
+        self.lattice.disconnect();
     }
 
     pub fn close_session(&mut self, session: SessionId) {
@@ -152,6 +155,7 @@ impl<P: Platform> Default for Loaded<P> {
         Loaded {
             slots: [const { None }; CAPACITY],
             drivers: Drivers::default(),
+            lattice: lattice::Client::default(),
         }
     }
 }

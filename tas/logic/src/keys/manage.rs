@@ -5,7 +5,7 @@ use teasel_descriptor::{Fault, KeyType, Origin, PrivateKey, wire};
 
 use super::fleet::Ledger;
 use super::keyring::Admission;
-use super::{Keys, keyring, tags, validate};
+use super::{Keys, keyring, post_quantum, tags, validate};
 use crate::call::Call;
 use crate::memory::zeroed;
 use crate::platform::Platform;
@@ -111,6 +111,7 @@ pub fn generate(platform: &impl Platform, request: &CreateKey) -> Result<OwnedKe
     match key_type {
         KeyType::Aes(_) => OwnedKey::new(&PrivateKey::Aes(&random()?)),
         KeyType::Hmac => OwnedKey::new(&PrivateKey::Hmac(&random()?)),
+        KeyType::MlDsa(_) | KeyType::MlKem(_) => post_quantum::generate(platform, key_type),
         KeyType::Rsa(_) | KeyType::Ec(_) | KeyType::Ed25519 | KeyType::X25519 => {
             platform.generate(key_type)
         }

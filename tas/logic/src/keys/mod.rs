@@ -16,6 +16,7 @@ mod messages;
 mod numbers;
 mod openings;
 mod operations;
+mod post_quantum;
 mod rsa;
 mod tags;
 mod validate;
@@ -103,6 +104,8 @@ impl<P: Platform> Keys<P> {
             | CommandId::Encrypt
             | CommandId::Decrypt
             | CommandId::Derive
+            | CommandId::Encapsulate
+            | CommandId::Decapsulate
             | CommandId::GenerateRsa => {
                 operations::serve(platform, &mut self.loaded, &mut self.keyring, id, call)
             }

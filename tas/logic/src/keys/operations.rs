@@ -1,9 +1,9 @@
 //! The public-key commands.
 
 use teasel_descriptor::command::{CommandId, Decrypt, Derive, Encrypt, GenerateRsa, Sign, Verify};
-use teasel_descriptor::limits::ECDSA_DIGEST_LEN;
+use teasel_descriptor::limits::{ECDSA_DIGEST_LEN, ML_DSA_CONTEXT_LEN, ML_DSA_MU_LEN};
 use teasel_descriptor::{
-    Curve, Fault, KeyRef, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses,
+    Curve, Fault, KeyRef, KeyType, Padding, PrivateKey, PublicKey, Scheme, Uses, wire,
 };
 
 use super::loaded::{Granted, Loaded, StoredKeys};
@@ -28,10 +28,12 @@ pub fn serve<P: Platform>(
 ) -> Result<()> {
     match call.id {
         CommandId::Sign => loaded.sign(platform, stored, session, call),
-        CommandId::Verify => verify(platform, call),
+        CommandId::Verify => verify(platform, loaded, call),
         CommandId::Encrypt => encrypt(platform, call),
         CommandId::Decrypt => loaded.decrypt(platform, stored, session, call),
         CommandId::Derive => loaded.derive(platform, stored, session, call),
+        CommandId::Encapsulate => loaded.encapsulate(platform, call),
+        CommandId::Decapsulate => loaded.decapsulate(platform, stored, session, call),
         CommandId::GenerateRsa => generate_rsa(platform, call),
         _ => Err(Fault::Unsupported),
     }
@@ -45,7 +47,7 @@ impl<P: Platform> Loaded<P> {
         session: SessionId,
         call: &mut Call,
     ) -> Result<()> {
-        let Sign {
+        let request @ Sign {
             key,
             scheme,
             digest,
@@ -53,6 +55,11 @@ impl<P: Platform> Loaded<P> {
         let granted = Granted::new(platform, stored, session, key, Uses::SIGN)?;
         let public = granted.key.public_half().ok_or(Fault::WrongKeyType)?;
         let message = signed_message::<P>(&public, scheme, digest, call.input()?)?;
+        if let PrivateKey::MlDsa { set, seed, .. } = granted.key {
+            let reply =
+                self.sign_ml_dsa(platform, (set, seed), request, &message, call.cache_only)?;
+            return call.reply::<Sign>(&wire::decode(&reply)?);
+        }
         let signature = match public {
             PublicKey::Rsa { n, .. } => {
                 let may_decrypt = granted.uses.contains(Uses::RAW_RSA);
@@ -73,7 +80,9 @@ impl<P: Platform> Loaded<P> {
                 loaded.sign(&message, &mut signature)?;
                 signature
             }
-            PublicKey::X25519(_) => return Err(Fault::WrongKeyType),
+            PublicKey::X25519(_) | PublicKey::MlDsa { .. } | PublicKey::MlKem { .. } => {
+                return Err(Fault::WrongKeyType);
+            }
         };
         call.reply::<Sign>(&&signature[..])
     }
@@ -128,7 +137,8 @@ impl<P: Platform> Loaded<P> {
             _ if peer.key_type() != key_type => None,
             PublicKey::Ec { curve, point } => curves::is_point(curve, point)?.then_some(point),
             PublicKey::X25519(peer) => curves::is_x25519_peer(peer).then_some(peer),
-            PublicKey::Rsa { .. } | PublicKey::Ed25519(_) => None,
+            PublicKey::Rsa { .. } | PublicKey::Ed25519(_) | PublicKey::MlDsa { .. } => None,
+            PublicKey::MlKem { .. } => return Err(Fault::WrongKeyType),
         };
         let peer = peer.ok_or(Fault::BadPeer)?;
         self.get(platform, granted, Purpose::Derive)?
@@ -137,8 +147,8 @@ impl<P: Platform> Loaded<P> {
     }
 }
 
-fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
-    let Verify {
+fn verify<P: Platform>(platform: &P, loaded: &mut Loaded<P>, call: &mut Call) -> Result<()> {
+    let request @ Verify {
         key,
         scheme,
         digest,
@@ -161,7 +171,10 @@ fn verify<P: Platform>(platform: &P, call: &mut Call) -> Result<()> {
                 && platform.load_public(&key)?.verify(&message, signature)?
         }
         PublicKey::Rsa { .. } => false,
-        PublicKey::X25519(_) => return Err(Fault::WrongKeyType),
+        PublicKey::MlDsa { .. } => {
+            loaded.verify_ml_dsa(platform, &request, &message, call.cache_only)?
+        }
+        PublicKey::X25519(_) | PublicKey::MlKem { .. } => return Err(Fault::WrongKeyType),
     };
     call.reply::<Verify>(&valid)
 }
@@ -205,6 +218,8 @@ fn signed_message<P: Platform>(
         Scheme::RsaPkcs1Bare => true,
         Scheme::Ecdsa => (1..=ECDSA_DIGEST_LEN).contains(&digest.len()),
         Scheme::Ed25519 => digest.is_empty(),
+        Scheme::MlDsa => digest.len() <= ML_DSA_CONTEXT_LEN,
+        Scheme::MlDsaMu => digest.len() == ML_DSA_MU_LEN,
     };
     // A whole message is hashed twice. Were it to change in between, the key would leak.
     if let Some(limit) = scheme.max_message_len().filter(|_| fits) {

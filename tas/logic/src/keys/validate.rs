@@ -8,11 +8,11 @@ use zeroize::Zeroizing;
 use super::blobs::has_mark;
 use super::curves::{is_point, is_scalar};
 use super::numbers::{bit_len, in_range, is_odd, less, trimmed, widen};
-use crate::Result;
 use crate::memory::{copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::random;
 use crate::slices::Checked;
+use crate::{Result, lattice};
 
 /// `key` with no leading zeroes on its RSA numbers, which the core would count as size.
 pub fn normalised(key: PrivateKey) -> PrivateKey {
@@ -44,9 +44,10 @@ pub fn check_public(key: &PublicKey) -> Result<()> {
                 && less(e, n)
         }
         PublicKey::Ec { curve, point } => is_point(curve, point)?,
-        PublicKey::Ed25519(bytes) | PublicKey::X25519(bytes) => {
-            PublicKey::from_bytes(key.key_type(), bytes).is_some()
-        }
+        PublicKey::Ed25519(bytes)
+        | PublicKey::X25519(bytes)
+        | PublicKey::MlDsa { bytes, .. }
+        | PublicKey::MlKem { bytes, .. } => PublicKey::from_bytes(key.key_type(), bytes).is_some(),
     })
 }
 
@@ -63,7 +64,10 @@ pub fn check_private(key: &PrivateKey) -> Result<()> {
             in_range(d, n) && crt.map_or(Ok(true), |crt| factors_fit(n, &crt))?
         }
         PrivateKey::Ec { curve, scalar, .. } => is_scalar(curve, scalar)?,
-        PrivateKey::Ed25519 { seed: secret, .. } | PrivateKey::X25519 { scalar: secret, .. } => {
+        PrivateKey::Ed25519 { seed: secret, .. }
+        | PrivateKey::X25519 { scalar: secret, .. }
+        | PrivateKey::MlDsa { seed: secret, .. }
+        | PrivateKey::MlKem { seed: secret, .. } => {
             secret.len() == key.key_type().spec().secret_len
         }
         PrivateKey::Aes(_) => key.key_type().spec().can_generate,
@@ -103,6 +107,9 @@ pub fn check_halves(platform: &impl Platform, key: &PrivateKey) -> Result<()> {
             platform
                 .load_public(&public)?
                 .verify(&message, &signature)?
+        }
+        PrivateKey::MlDsa { seed, public, .. } | PrivateKey::MlKem { seed, public, .. } => {
+            *lattice::Client::public_key(platform, key.key_type(), seed)? == public
         }
         PrivateKey::Aes(_) | PrivateKey::Hmac(_) => true,
     })

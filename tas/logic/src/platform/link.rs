@@ -15,8 +15,8 @@ pub trait Link {
 
 /// The other parameters of a call, as `teasel_descriptor::wire` lays them out.
 pub enum Payload<'a> {
-    /// The request, and room for the reply. It must stay in secure memory.
-    Message(&'a mut [u8]),
+    /// The request, with room for the reply, and any bulk input. Both must stay in secure memory.
+    Message(&'a mut [u8], &'a [u8]),
     /// A request that is only this, and goes as two values.
     Id(KeyId),
 }

@@ -60,7 +60,7 @@ pub trait Platform {
     ///
     /// # Panics
     ///
-    /// If the key is symmetric or does not fit `purpose`. RSA: unless `n` is odd, without leading
+    /// If the key is symmetric, or of ML-DSA or ML-KEM, or does not fit `purpose`. RSA: unless `n` is odd, without leading
     /// zeroes and of 1024 to 4096 bits, and `e` is odd and at least 3; if a number is empty. EC:
     /// unless the point is uncompressed and on the curve, and a scalar that the platform did not
     /// generate is of field width and between 1 and the order. 25519: unless both parts have 32 bytes.
@@ -73,7 +73,7 @@ pub trait Platform {
     ///
     /// # Panics
     ///
-    /// For X25519, and as [`load_private`](Self::load_private) does for the public numbers.
+    /// For X25519, ML-DSA and ML-KEM, and as [`load_private`](Self::load_private) does for the public numbers.
     fn load_public(&self, key: &PublicKey) -> Result<Self::Asymmetric>;
 
     /// Generates a key pair. RSA has the exponent 65537, and `n` and `e` have no leading zeroes.
@@ -81,8 +81,8 @@ pub trait Platform {
     ///
     /// # Panics
     ///
-    /// Before [`add_entropy`](Self::add_entropy); for AES and HMAC; for an RSA size that is
-    /// outside 1024 to 4096 or no multiple of 128.
+    /// Before [`add_entropy`](Self::add_entropy); for AES, HMAC, ML-DSA and ML-KEM; for an RSA
+    /// size that is outside 1024 to 4096 or no multiple of 128.
     fn generate(&self, key_type: KeyType) -> Result<OwnedKey>;
 
     /// As [`generate`](Self::generate), but by the core even if the TA has arithmetic of its own.
@@ -134,7 +134,7 @@ pub trait Platform {
         Ok(None)
     }
 
-    /// Whether one TA may wait for another, as workers do, without the risk of a deadlock.
+    /// Whether the firmware has room for workers.
     fn allows_workers(&self) -> bool;
 
     /// Opens a session with another of Teasel's TAs, which sees [`Identity::of_ta`](crate::Identity::of_ta)
@@ -142,7 +142,7 @@ pub trait Platform {
     ///
     /// # Panics
     ///
-    /// Unless the platform [allows workers](Self::allows_workers).
+    /// Unless `ta` is the lattice TA, or the platform [allows workers](Self::allows_workers).
     fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link>;
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.

@@ -37,7 +37,10 @@ impl LoadedKey {
             }
             PrivateKey::Ed25519 { seed, .. } => copied(seed).map(Self::Ed25519),
             PrivateKey::X25519 { scalar, .. } => copied(scalar).map(Self::X25519),
-            PrivateKey::Aes(_) | PrivateKey::Hmac(_) => Err(Fault::WrongKeyType),
+            PrivateKey::Aes(_)
+            | PrivateKey::Hmac(_)
+            | PrivateKey::MlDsa { .. }
+            | PrivateKey::MlKem { .. } => Err(Fault::WrongKeyType),
         }
     }
 
@@ -45,9 +48,10 @@ impl LoadedKey {
         match *key {
             PublicKey::Rsa { n, e } => rsa::Key::public(n, e).map(Self::Rsa),
             PublicKey::Ec { point, .. } => copied(&point[1..]).map(Self::EcPoint),
-            PublicKey::Ed25519(_) | PublicKey::X25519(_) => {
-                asymmetric::LoadedKey::public(key).map(Self::Core)
-            }
+            PublicKey::Ed25519(_)
+            | PublicKey::X25519(_)
+            | PublicKey::MlDsa { .. }
+            | PublicKey::MlKem { .. } => asymmetric::LoadedKey::public(key).map(Self::Core),
         }
     }
 }
@@ -137,7 +141,9 @@ pub fn generate(key_type: KeyType) -> Result<OwnedKey> {
             let public = &curve25519::x25519(scalar, &curve25519::X25519_BASE);
             OwnedKey::new(&PrivateKey::X25519 { scalar, public })
         }),
-        KeyType::Aes(_) | KeyType::Hmac => Err(Fault::WrongKeyType),
+        KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => {
+            Err(Fault::WrongKeyType)
+        }
     }
 }
 

@@ -34,7 +34,7 @@ impl Call {
     /// Lays `request` out correctly, with no bulk data.
     pub fn new<C: Command>(request: &C) -> Call {
         let len = wire::encoded_len(request).expect("requests encode");
-        let mut message = vec![0; len.max(C::REPLY_CAPACITY)];
+        let mut message = vec![0; len.max(request.reply_capacity())];
         wire::encode(request, &mut message).expect("there is room");
         let header = Slot::Value(Flow::InOut, [wire::VERSION, len as u32]);
         let message = Slot::Memory(Flow::InOut, message);

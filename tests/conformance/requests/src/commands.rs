@@ -2,7 +2,7 @@
 
 use teasel_descriptor::command::{self as c, CommandId as Id, GcmEnd, Step};
 use teasel_descriptor::fleet::{Envelope, WRAPPED_MAGIC};
-use teasel_descriptor::{Direction, Mode, Scheme, Ta, marker, wire};
+use teasel_descriptor::{Direction, MlDsa, MlKem, Mode, Scheme, Ta, marker, wire};
 
 use crate::fields::{Fields, Learned};
 use crate::{Call, Flow, Slot, keys};
@@ -28,7 +28,12 @@ fn serves(ta: Ta, id: Id) -> bool {
     match id {
         Id::Status => true,
         Id::StartLease | Id::EndLease | Id::CheckLease => ta == Ta::Leases,
+        Id::ExpandSeed | Id::SignWithSeed | Id::EncapsulateWith | Id::DecapsulateWithSeed => {
+            ta == Ta::Lattice
+        }
+        _ if ta == Ta::Lattice => id == Id::Verify,
         _ if ta == Ta::Leases => false,
+        Id::Encapsulate | Id::Decapsulate => has_arithmetic,
         Id::Sign | Id::Verify | Id::Encrypt | Id::Decrypt | Id::Derive => has_arithmetic,
         Id::GenerateRsa | Id::CreateKey => has_arithmetic,
         _ if ta == Ta::Worker => false,
@@ -93,7 +98,11 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         }
         Id::Verify => {
             let (scheme, digest) = f.scheme();
-            let signature = f.learned(&learned.block);
+            let signature = if f.rarely(4) {
+                f.usually(2420)
+            } else {
+                f.learned(&learned.block)
+            };
             Call::new(&c::Verify {
                 key: f.public_key(),
                 scheme,
@@ -120,6 +129,42 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
             key: f.key_ref(learned),
             peer: f.public_key(),
         }),
+        Id::Encapsulate => Call::new(&c::Encapsulate(f.public_key())),
+        Id::Decapsulate => Call::new(&c::Decapsulate {
+            key: f.key_ref(learned),
+            ciphertext: f.usually(1088),
+        }),
+        Id::ExpandSeed => {
+            let len = f.pick(&[32, 64]);
+            Call::new(&c::ExpandSeed {
+                key_type: f.key_type(),
+                seed: f.usually(len),
+            })
+        }
+        Id::SignWithSeed => {
+            let (scheme, digest) = f.scheme();
+            let set = f.pick(&[MlDsa::MlDsa44, MlDsa::MlDsa65, MlDsa::MlDsa87]);
+            Call::new(&c::SignWithSeed {
+                set,
+                seed: f.usually(32),
+                scheme,
+                digest,
+                randomness: [f.byte(); 32],
+            })
+            .reading(signed(scheme, f))
+        }
+        Id::EncapsulateWith => Call::new(&c::EncapsulateWith {
+            request: c::Encapsulate(f.public_key()),
+            randomness: [f.byte(); 32],
+        }),
+        Id::DecapsulateWithSeed => {
+            let (set, len) = f.pick(&[(MlKem::MlKem768, 1088), (MlKem::MlKem1024, 1568)]);
+            Call::new(&c::DecapsulateWithSeed {
+                set,
+                seed: f.usually(64),
+                ciphertext: f.usually(len),
+            })
+        }
         Id::GenerateRsa => {
             let bits = if f.rarely(16) {
                 1024
@@ -245,7 +290,9 @@ pub fn learn(call: &Call, learned: &mut Learned) {
             learned.message_seal = Some(call.reply::<c::EncryptMessage>());
             learned.ciphertext = call.output().to_vec();
         }
-        Id::Sign | Id::Encrypt => learned.block = call.reply::<c::Sign>().to_vec(),
+        Id::Sign | Id::SignWithSeed | Id::Encrypt => {
+            learned.block = call.reply::<c::Sign>().to_vec()
+        }
         Id::CreateKey | Id::ImportKey | Id::OpenKey => {
             learned.tokens.push(call.reply::<c::OpenKey>().token)
         }
@@ -323,7 +370,7 @@ fn message(f: &mut Fields, learned: &Learned) -> c::DecryptMessage<'static> {
 }
 
 fn signed(scheme: Scheme, f: &mut Fields) -> Vec<u8> {
-    if scheme == Scheme::Ed25519 {
+    if scheme.max_message_len().is_some() {
         f.bulk()
     } else {
         Vec::new()

@@ -6,8 +6,8 @@ use teasel_descriptor::limits::{CHUNK_LEN, WHOLE_MESSAGE_LEN};
 use teasel_descriptor::tags::Tags;
 use teasel_descriptor::wire::Packed;
 use teasel_descriptor::{
-    Curve, Direction, Hash, KeyRef, KeyType, Name, Ownership, Padding, PrivateKey, PublicKey,
-    Scheme, SecretRef, Token, UseBits,
+    Curve, Direction, Hash, KeyRef, KeyType, MlDsa, MlKem, Name, Ownership, Padding, PrivateKey,
+    PublicKey, Scheme, SecretRef, Token, UseBits,
 };
 
 use crate::{Allowed, keys};
@@ -177,6 +177,8 @@ impl<'a> Fields<'a> {
             KeyType::Ec(curve),
             KeyType::Ed25519,
             KeyType::X25519,
+            KeyType::MlDsa(MlDsa::MlDsa44),
+            KeyType::MlKem(MlKem::MlKem768),
             KeyType::Rsa(bits),
         ])
     }
@@ -219,7 +221,9 @@ impl<'a> Fields<'a> {
                 }),
             },
             PrivateKey::Ec { scalar, point, .. } => vec![scalar, point],
-            PrivateKey::Ed25519 { seed, public } => vec![seed, public],
+            PrivateKey::Ed25519 { seed, public }
+            | PrivateKey::MlDsa { seed, public, .. }
+            | PrivateKey::MlKem { seed, public, .. } => vec![seed, public],
             PrivateKey::X25519 { scalar, public } => vec![scalar, public],
             PrivateKey::Aes(key) | PrivateKey::Hmac(key) => vec![key],
         };
@@ -232,7 +236,11 @@ impl<'a> Fields<'a> {
         let mut key = self.valid(&keys::PUBLIC);
         self.maybe_replace_one(match &mut key {
             PublicKey::Rsa { n, e } => vec![n, e],
-            PublicKey::Ec { point: key, .. } | PublicKey::Ed25519(key) | PublicKey::X25519(key) => {
+            PublicKey::Ec { point: key, .. }
+            | PublicKey::Ed25519(key)
+            | PublicKey::X25519(key)
+            | PublicKey::MlDsa { bytes: key, .. }
+            | PublicKey::MlKem { bytes: key, .. } => {
                 vec![key]
             }
         });
@@ -254,11 +262,13 @@ impl<'a> Fields<'a> {
     /// A scheme, and a digest that usually fits it.
     pub fn scheme(&mut self) -> (Scheme, &'static [u8]) {
         let hash = self.hash();
-        let (scheme, len) = match self.below(5) {
+        let (scheme, len) = match self.below(7) {
             0 => (Scheme::Ecdsa, hash.digest_len()),
             1 => (Scheme::Ed25519, 0),
             2 => (Scheme::RsaPkcs1(hash), hash.digest_len()),
             3 => (Scheme::RsaPkcs1Bare, 36),
+            4 => (Scheme::MlDsa, self.pick(&[0, 255, 256])),
+            5 => (Scheme::MlDsaMu, 64),
             _ => {
                 let salt_len = self.rarely(2).then(|| self.number() as u16);
                 let mgf = self.hash();

@@ -1,10 +1,10 @@
 //! One valid key of each type, whose secrets are easy to search for.
 
 use hex_literal::hex;
-use teasel_descriptor::{Curve, PrivateKey, PublicKey, RsaCrt};
+use teasel_descriptor::{Curve, MlDsa, MlKem, PrivateKey, PublicKey, RsaCrt};
 
 /// RSA comes last, so that it can be left out.
-pub const PRIVATE: [PrivateKey; 6] = [
+pub const PRIVATE: [PrivateKey; 8] = [
     PrivateKey::Aes(AES),
     PrivateKey::Hmac(HMAC),
     PrivateKey::Ec {
@@ -19,6 +19,17 @@ pub const PRIVATE: [PrivateKey; 6] = [
     PrivateKey::X25519 {
         scalar: X25519_SCALAR,
         public: X25519_PUBLIC,
+    },
+    // Their public halves are not theirs, so they can be used but not imported.
+    PrivateKey::MlDsa {
+        set: MlDsa::MlDsa44,
+        seed: ED25519_SEED,
+        public: &[1; 1312],
+    },
+    PrivateKey::MlKem {
+        set: MlKem::MlKem768,
+        seed: P,
+        public: &[1; 1184],
     },
     PrivateKey::Rsa {
         n: N,
@@ -35,13 +46,21 @@ pub const PRIVATE: [PrivateKey; 6] = [
 ];
 
 /// RSA comes last here too.
-pub const PUBLIC: [PublicKey; 4] = [
+pub const PUBLIC: [PublicKey; 6] = [
     PublicKey::Ec {
         curve: Curve::P256,
         point: EC_POINT,
     },
     PublicKey::Ed25519(ED25519_PUBLIC),
     PublicKey::X25519(X25519_PUBLIC),
+    PublicKey::MlDsa {
+        set: MlDsa::MlDsa44,
+        bytes: &[1; 1312],
+    },
+    PublicKey::MlKem {
+        set: MlKem::MlKem768,
+        bytes: &[1; 1184],
+    },
     PublicKey::Rsa { n: N, e: E },
 ];
 

@@ -78,6 +78,11 @@ fn malformed_requests_to_the_worker_and_leases_tas() {
 }
 
 #[test]
+fn malformed_requests_to_the_lattice_ta() {
+    converse_with(Ta::Lattice, 1000);
+}
+
+#[test]
 fn malformed_requests_to_the_vault_ta() {
     converse_with(Ta::Vault, if is_stock() { 1500 } else { 4000 });
 }

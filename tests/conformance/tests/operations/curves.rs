@@ -17,7 +17,7 @@ fn point_of(pair: &Pair) -> Vec<u8> {
 #[test]
 fn known_answers_of_rfc_6979_8032_and_7748() {
     let tee = tee();
-    let [_, _, p256, ed25519, x25519, _] = keys::PRIVATE.map(|key| PrivateKey::raw(&tee, key));
+    let [_, _, p256, ed25519, x25519, ..] = keys::PRIVATE.map(|key| PrivateKey::raw(&tee, key));
 
     let signature = hex!(
         "efd48b2aacb6a8fd1140dd9cd45e81d69d2c877b56aaf991c34d0ea84eaf3716"

@@ -8,6 +8,7 @@ mod curves;
 mod digest;
 mod gcm;
 mod gigantic;
+mod lattice;
 mod message;
 mod properties;
 mod protocol;

@@ -163,9 +163,12 @@ unsafe extern "C" fn encode<F: KeyFiles>(
         let (kind, parameter) = match public_half(&key)?.key_type() {
             KeyType::Rsa(_) => (V_ASN1_NULL, null_mut()),
             KeyType::Ec(curve) => (V_ASN1_OBJECT, OBJ_nid2obj(nid_of(curve)).cast()),
-            KeyType::Ed25519 | KeyType::X25519 | KeyType::Aes(_) | KeyType::Hmac => {
-                (V_ASN1_UNDEF, null_mut())
-            }
+            KeyType::Ed25519
+            | KeyType::X25519
+            | KeyType::Aes(_)
+            | KeyType::Hmac
+            | KeyType::MlDsa(_)
+            | KeyType::MlKem(_) => (V_ASN1_UNDEF, null_mut()),
         };
         let (copy, len) = (allocate(&inner)?, inner.len() as c_int);
         let algorithm = OBJ_nid2obj(EVP_PKEY_id(pkey));

@@ -167,6 +167,9 @@ impl NewKey {
                 }
                 PublicParts::Ed25519(bytes) => return new_raw(EVP_PKEY_ED25519, bytes),
                 PublicParts::X25519(bytes) => return new_raw(EVP_PKEY_X25519, bytes),
+                PublicParts::MlDsa { .. } | PublicParts::MlKem { .. } => {
+                    return Err(teasel_frontend::needs_newer_openssl(public.key_type()));
+                }
             })?;
             Ok(NewKey(empty))
         }

@@ -1,4 +1,5 @@
 pub mod ecdsa;
+mod lattice;
 mod message;
 mod private;
 mod public;
@@ -6,6 +7,7 @@ mod secret;
 mod store;
 mod tags;
 
+pub use lattice::MlDsaHasher;
 pub use private::PrivateKey;
 pub use public::PublicKey;
 pub use secret::Secret;

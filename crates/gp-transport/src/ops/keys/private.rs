@@ -63,9 +63,21 @@ impl PrivateKey {
         &self.0.tee
     }
 
-    /// Signs `input`: a digest, or for Ed25519 the message.
+    /// Signs `input`: a digest, or for Ed25519 and ML-DSA the message.
     pub fn sign(&self, scheme: Scheme, input: &[u8]) -> Result<Vec<u8>> {
+        if scheme == Scheme::MlDsa {
+            return self.sign_with_context(&[], input);
+        }
         let (digest, message) = super::digest_and_message(scheme, input)?;
+        self.sign_parts(scheme, digest, message)
+    }
+
+    pub(super) fn sign_parts(
+        &self,
+        scheme: Scheme,
+        digest: &[u8],
+        message: &[u8],
+    ) -> Result<Vec<u8>> {
         let request = command::Sign {
             key: self.reference()?,
             scheme,
@@ -116,7 +128,7 @@ impl PrivateKey {
         outcome.map_err(|error| self.named_in(error))
     }
 
-    fn compute<C: Command, T>(
+    pub(super) fn compute<C: Command, T>(
         &self,
         command: &C,
         bulk: Bulk<'_>,
@@ -141,7 +153,7 @@ impl PrivateKey {
         }))
     }
 
-    fn reference(&self) -> Result<KeyRef<'_>> {
+    pub(super) fn reference(&self) -> Result<KeyRef<'_>> {
         Ok(match &self.0.material {
             Material::Raw(encoded) => KeyRef::Raw(wire::decode(encoded)?),
             Material::Stored { token, .. } => KeyRef::Stored(*token),

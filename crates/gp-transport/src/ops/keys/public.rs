@@ -148,7 +148,7 @@ impl PublicKey {
             .expect("the label is valid and the key is short")
     }
 
-    /// Checks, in the TEE, a signature of `input`: a digest, or for Ed25519 the message.
+    /// Checks, in the TEE, a signature of `input`: a digest, or for Ed25519 and ML-DSA the message.
     pub fn verify(
         &self,
         tee: &Tee,
@@ -156,11 +156,25 @@ impl PublicKey {
         input: &[u8],
         signature: &[u8],
     ) -> Result<bool> {
+        if scheme == Scheme::MlDsa {
+            return self.verify_with_context(tee, &[], input, signature);
+        }
+        let (digest, message) = super::digest_and_message(scheme, input)?;
+        self.verify_parts(tee, scheme, digest, message, signature)
+    }
+
+    pub(super) fn verify_parts(
+        &self,
+        tee: &Tee,
+        scheme: Scheme,
+        digest: &[u8],
+        message: &[u8],
+        signature: &[u8],
+    ) -> Result<bool> {
         // No key makes one so long, and it might not fit in a request.
         if signature.len() > limits::SIGNATURE_LEN {
             return Ok(false);
         }
-        let (digest, message) = super::digest_and_message(scheme, input)?;
         let request = command::Verify {
             key: self.parts(),
             scheme,

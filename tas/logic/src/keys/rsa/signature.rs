@@ -65,7 +65,9 @@ pub fn encode_signature(
             trailer.set(&[PSS_TRAILER])?;
             Ok(block)
         }
-        Scheme::Ecdsa | Scheme::Ed25519 => Err(Fault::WrongKeyType),
+        Scheme::Ecdsa | Scheme::Ed25519 | Scheme::MlDsa | Scheme::MlDsaMu => {
+            Err(Fault::WrongKeyType)
+        }
     }
 }
 

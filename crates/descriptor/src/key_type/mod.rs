@@ -1,12 +1,14 @@
 //! Each type of key, once. Names, identifiers and sizes elsewhere come from [`KeyType::spec`].
 
+mod spec;
+
 use core::fmt;
 
 use const_oid::ObjectIdentifier;
 use serde::{Deserialize, Serialize};
 
-use crate::limits::{RSA_BITS_STEP, RSA_MAX_BITS, RSA_MIN_BITS, RSA_SIGN_ONLY_MIN_BITS};
-use crate::{Curve, Fault, Hash, Scheme, UseBits, Uses};
+use crate::limits::{RSA_MAX_BITS, RSA_SIGN_ONLY_MIN_BITS};
+use crate::{Curve, Fault, Hash, MlDsa, MlKem, Scheme, UseBits, Uses};
 
 /// The algorithm and size of a key.
 ///
@@ -25,6 +27,10 @@ pub enum KeyType {
     Aes(u16),
     /// HMAC with any digest. Generated keys have 512 bits.
     Hmac,
+    /// ML-DSA signatures (FIPS 204).
+    MlDsa(MlDsa),
+    /// ML-KEM key encapsulation (FIPS 203). Its use is `derive`.
+    MlKem(MlKem),
 }
 
 /// What all keys of one [`KeyType`] have in common.
@@ -33,7 +39,7 @@ pub enum KeyType {
 pub struct KeySpec {
     /// The name that `teasel key create --type` takes, and any number that ends it.
     name: (&'static str, Option<u16>),
-    /// The algorithm's name in its standard, by which OpenSSL knows it too.
+    /// The algorithm's name in its standard, without any size.
     pub algorithm: &'static str,
     /// Every use that fits.
     pub uses: Uses,
@@ -47,6 +53,8 @@ pub struct KeySpec {
     pub signature: Option<SignatureSpec>,
     /// Bytes in the secret that two parties agree on, if the key serves for that.
     pub shared_secret_len: Option<usize>,
+    /// Bytes in the ciphertext that carries that secret, if it is encapsulated.
+    pub ciphertext_len: Option<usize>,
 }
 
 /// The public half of a type of key.
@@ -92,18 +100,6 @@ pub enum Parameters {
     Curve(ObjectIdentifier),
 }
 
-/// An [`AlgorithmId`] whose identifiers are parsed when this crate is compiled.
-macro_rules! id {
-    ($oid:literal, $parameters:ident $(($curve:literal))?) => {
-        const {
-            AlgorithmId {
-                oid: ObjectIdentifier::new_unwrap($oid),
-                parameters: Parameters::$parameters$((ObjectIdentifier::new_unwrap($curve)))?,
-            }
-        }
-    };
-}
-
 impl KeyType {
     /// The types that `teasel key create` offers. They include the largest of each algorithm, so
     /// the room for replies is derived from them.
@@ -116,70 +112,16 @@ impl KeyType {
         KeyType::Ec(Curve::P521),
         KeyType::Ed25519,
         KeyType::X25519,
+        KeyType::MlDsa(MlDsa::MlDsa44),
+        KeyType::MlDsa(MlDsa::MlDsa65),
+        KeyType::MlDsa(MlDsa::MlDsa87),
+        KeyType::MlKem(MlKem::MlKem768),
+        KeyType::MlKem(MlKem::MlKem1024),
         KeyType::Aes(128),
         KeyType::Aes(192),
         KeyType::Aes(256),
         KeyType::Hmac,
     ];
-
-    /// The description of the type.
-    pub const fn spec(self) -> KeySpec {
-        match self {
-            KeyType::Rsa(bits) => rsa(bits),
-            KeyType::Ec(curve) => ec(curve),
-            KeyType::Ed25519 => KeySpec {
-                name: ("ed25519", None),
-                algorithm: "Ed25519",
-                uses: Uses::SIGN,
-                can_generate: true,
-                secret_len: 32,
-                public: Some(PublicSpec {
-                    id: id!("1.3.101.112", Absent),
-                    len: 32,
-                }),
-                signature: Some(SignatureSpec {
-                    len: 64,
-                    scheme: Scheme::Ed25519,
-                    hash: None,
-                    id: id!("1.3.101.112", Absent),
-                }),
-                shared_secret_len: None,
-            },
-            KeyType::X25519 => KeySpec {
-                name: ("x25519", None),
-                algorithm: "X25519",
-                uses: Uses::DERIVE,
-                can_generate: true,
-                secret_len: 32,
-                public: Some(PublicSpec {
-                    id: id!("1.3.101.110", Absent),
-                    len: 32,
-                }),
-                signature: None,
-                shared_secret_len: Some(32),
-            },
-            KeyType::Aes(bits) => KeySpec {
-                name: ("aes", Some(bits)),
-                algorithm: "AES",
-                uses: Uses::ENCRYPT.with(Uses::DECRYPT).with(Uses::REENCRYPT),
-                can_generate: matches!(bits, 128 | 192 | 256),
-                secret_len: bits as usize / 8,
-                public: None,
-                signature: None,
-                shared_secret_len: None,
-            },
-            KeyType::Hmac => KeySpec {
-                name: ("hmac", None),
-                algorithm: "HMAC",
-                uses: Uses::SIGN,
-                can_generate: true,
-                secret_len: 64,
-                public: None,
-                signature: None,
-                shared_secret_len: None,
-            },
-        }
-    }
 
     /// The type that an `AlgorithmIdentifier` names, given its parameter if that is an identifier.
     /// It does not tell an RSA key's size, so that is the first in [`ALL`](Self::ALL).
@@ -250,72 +192,6 @@ impl fmt::Display for KeyType {
             (name, Some(bits)) => write!(f, "{name}{bits}"),
             (name, None) => f.write_str(name),
         }
-    }
-}
-
-const fn rsa(bits: u16) -> KeySpec {
-    let size = bits as usize;
-    let len = size.div_ceil(8);
-    KeySpec {
-        name: ("rsa", Some(bits)),
-        algorithm: "RSA",
-        uses: Uses::RAW_RSA,
-        can_generate: matches!(size, RSA_MIN_BITS..=RSA_MAX_BITS)
-            && size.is_multiple_of(RSA_BITS_STEP),
-        secret_len: len,
-        public: Some(PublicSpec {
-            id: id!("1.2.840.113549.1.1.1", Null),
-            len: 2 * len,
-        }),
-        signature: Some(SignatureSpec {
-            len,
-            scheme: Scheme::RsaPkcs1(Hash::Sha256),
-            hash: Some(Hash::Sha256),
-            id: id!("1.2.840.113549.1.1.11", Null),
-        }),
-        shared_secret_len: None,
-    }
-}
-
-const fn ec(curve: Curve) -> KeySpec {
-    let (name, key_id, hash, signature_id) = match curve {
-        Curve::P256 => (
-            "p256",
-            id!("1.2.840.10045.2.1", Curve("1.2.840.10045.3.1.7")),
-            Hash::Sha256,
-            id!("1.2.840.10045.4.3.2", Absent),
-        ),
-        Curve::P384 => (
-            "p384",
-            id!("1.2.840.10045.2.1", Curve("1.3.132.0.34")),
-            Hash::Sha384,
-            id!("1.2.840.10045.4.3.3", Absent),
-        ),
-        Curve::P521 => (
-            "p521",
-            id!("1.2.840.10045.2.1", Curve("1.3.132.0.35")),
-            Hash::Sha512,
-            id!("1.2.840.10045.4.3.4", Absent),
-        ),
-    };
-    let len = curve.field_len();
-    KeySpec {
-        name: (name, None),
-        algorithm: "EC",
-        uses: Uses::SIGN.with(Uses::DERIVE),
-        can_generate: true,
-        secret_len: len,
-        public: Some(PublicSpec {
-            id: key_id,
-            len: 1 + 2 * len,
-        }),
-        signature: Some(SignatureSpec {
-            len: 2 * len,
-            scheme: Scheme::Ecdsa,
-            hash: Some(hash),
-            id: signature_id,
-        }),
-        shared_secret_len: Some(len),
     }
 }
 
@@ -394,6 +270,6 @@ mod tests {
             assert!(parts.any(is_it), "BadUses does not describe {key_type}");
         }
         let list = KeyType::asymmetric_algorithms().to_string();
-        assert_eq!(list, "RSA, EC, Ed25519 and X25519");
+        assert_eq!(list, "RSA, EC, Ed25519, X25519, ML-DSA and ML-KEM");
     }
 }
