@@ -18,7 +18,7 @@ static const struct operation {
 	{ "process-", measure_process },   { "generate-", measure_generate },
 	{ "sign-", measure_sign },	   { "derive-", measure_derive },
 	{ "tls12-", measure_tls12 },	   { "tls13-", measure_tls13 },
-	{ "", measure_bulk },
+	{ "token-", measure_sign },	   { "", measure_bulk },
 };
 
 void fail(const char *what)

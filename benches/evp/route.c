@@ -1,5 +1,6 @@
-// The ways to an algorithm. With OpenSSL 1.1.1: native, copy, shared, zero-copy, and pkcs11 for
-// libp11 with OP-TEE's PKCS#11 TA. With OpenSSL 3: native-3 and provider.
+// The ways to an algorithm. With OpenSSL 1.1.1: native, copy, shared, zero-copy, and through libp11,
+// module for Teasel's PKCS#11 module and pkcs11 for OP-TEE's TA.
+// With OpenSSL 3: native-3 and provider.
 #include <openssl/pem.h>
 
 #include "measure.h"
@@ -14,6 +15,11 @@ static bool route_is(const char *name)
 bool is_native(void)
 {
 	return route_is("native") || route_is("native-3");
+}
+
+static bool is_token(void)
+{
+	return route_is("module") || route_is("pkcs11");
 }
 
 EVP_PKEY *file_key(const char *name)
@@ -32,6 +38,7 @@ EVP_PKEY *file_key(const char *name)
 #include <openssl/engine.h>
 #include <teasel.h>
 
+#define TEASEL_MODULE "/usr/lib/arm-linux-gnueabihf/pkcs11/teasel.so"
 // A digest gathers up to this much in memory of its own, even from a registered buffer.
 #define GATHERED (64 * 1024)
 
@@ -44,9 +51,11 @@ static ENGINE *engine(void)
 	if (loaded)
 		return loaded;
 	ENGINE_load_builtin_engines();
-	if (route_is("pkcs11")) {
+	if (is_token()) {
+		const char *module = route_is("module") ? TEASEL_MODULE : "libckteec.so.0";
+
 		MUST(loaded = ENGINE_by_id("pkcs11"));
-		OK(ENGINE_ctrl_cmd_string(loaded, "MODULE_PATH", "libckteec.so.0", 0));
+		OK(ENGINE_ctrl_cmd_string(loaded, "MODULE_PATH", module, 0));
 	} else {
 		MUST(route_is("copy") || route_is("shared") || route_is("zero-copy"));
 		MUST(loaded = ENGINE_by_id("teasel"));
@@ -138,7 +147,7 @@ void check_offloaded(void)
 {
 	static uint64_t before;
 
-	if (is_native() || route_is("pkcs11"))
+	if (is_native() || is_token())
 		return;
 	MUST(calls() > before);
 	before = calls();
@@ -162,9 +171,11 @@ EVP_PKEY *route_key(const char *name)
 
 	if (is_native())
 		return file_key(name);
-	snprintf(uri, sizeof uri,
-		 route_is("pkcs11") ? "pkcs11:token=peer;object=%s;type=private;pin-value=1234" : "teasel:%s",
-		 name);
+	if (is_token())
+		snprintf(uri, sizeof uri, "pkcs11:token=%s;object=%s;type=private;pin-value=1234",
+			 route_is("module") ? "teasel" : "peer", name);
+	else
+		snprintf(uri, sizeof uri, "teasel:%s", name);
 	EVP_PKEY *key = open_uri(uri);
 	MUST(key);
 	return key;

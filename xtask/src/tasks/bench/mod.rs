@@ -17,7 +17,7 @@ use self::plan::{Row, Setup};
 use self::results::{Measurement, Results};
 use super::cross_test::quote;
 use super::cycles::Blocks;
-use super::suite;
+use super::{pkcs11, suite};
 use crate::cross::{self, OpenSsl};
 use crate::{Board, Options, Target, checkout, files, step};
 
@@ -48,7 +48,7 @@ pub struct Arguments {
     report_only: bool,
     /// Measure only the operations whose names begin with one of these, such as sha256, aes,
     /// decrypt, sign-p256, derive, generate, tls13, process, memory, beside, threads, signers,
-    /// open, flash or secret.
+    /// token, open, flash or secret.
     rows: Vec<String>,
 }
 
@@ -180,7 +180,7 @@ fn measure(arguments: &Arguments, json: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Puts the programs of benches/evp and their keys in `share`.
+/// Puts the programs of benches/evp and benches/pkcs11, and their keys in `share`.
 fn lay_out(share: &Path) -> Result<()> {
     for (openssl, name) in [(OpenSsl::V1_1, "measure-1.1"), (OpenSsl::V3, "measure-3")] {
         let source = checkout("benches/evp");
@@ -192,6 +192,8 @@ fn lay_out(share: &Path) -> Result<()> {
         )?;
         files::install(&built, &share.join(name))?;
     }
+    let built = pkcs11::compile(Some(&Target::ARMHF), &checkout("benches/pkcs11"))?;
+    files::install(&built, &share.join("measure-pkcs11"))?;
     files::install(
         &checkout("benches/install-key.sh"),
         &share.join("install-key.sh"),

@@ -14,6 +14,8 @@ pub const PAPER_SIZES: [u64; 6] = [16_384, 82_896, 417_792, 913_408, 2_970_000, 
 pub const SIGNERS: u64 = 8;
 /// The keys in a store whose changes are measured.
 pub const FLASH_KEYS: [u64; 2] = [2, 40];
+/// The keys in a token that is searched.
+pub const TOKEN_KEYS: [u64; 2] = [10, 100];
 /// Each slow operation, with its title.
 pub const BESIDE: [(&str, &str); 6] = [
     ("beside-nothing", "Nothing"),
@@ -47,7 +49,7 @@ pub enum Setup {
 
 /// One run of a program in benches/ for each route.
 pub struct Row {
-    /// As benches/evp/main.c reads it, or `secret`, `open` or `flash`.
+    /// As benches/evp/main.c reads it, or `secret`, `open`, `flash` or `token-find`.
     pub operation: &'static str,
     pub routes: Vec<&'static str>,
     /// Bytes; entries of a store; signers; zero where there is no size.
@@ -176,6 +178,12 @@ impl Setup {
             for (operation, _) in BESIDE {
                 add(operation, "shared", &[SIGNERS]);
             }
+            add(
+                "token-p256 token-rsa2048",
+                "native shared module pkcs11",
+                &[0],
+            );
+            add("token-find", "module pkcs11", &TOKEN_KEYS);
             add("secret", "stored cached", &[200]);
         }
         if full {
@@ -201,11 +209,14 @@ impl Row {
         if ["open", "flash"].contains(&operation) {
             return format!("./measure-store {route} {sizes}");
         }
+        if operation == "token-find" {
+            return format!("./install-key.sh pkcs11 p256 >&2 && ./measure-pkcs11 {route} {sizes}");
+        }
         let measure = format!("{} {sizes}", self.program(route));
         match (operation.split_once('-'), route) {
             (_, "native" | "native-3") => measure,
             (Some(("beside", _)), _) => format!("./install-key.sh teasel p256 >&2 && {measure}"),
-            (Some(("sign" | "signers" | "derive" | "tls12" | "tls13", key)), _) => {
+            (Some(("sign" | "signers" | "derive" | "tls12" | "tls13" | "token", key)), _) => {
                 let holder = if route == "pkcs11" { route } else { "teasel" };
                 format!("./install-key.sh {holder} {key} >&2 && {measure}")
             }
@@ -223,7 +234,7 @@ impl Row {
     pub fn is_repeated(&self) -> bool {
         let others = [
             "beside", "flash", "open", "signers", "generate", "memory", "process", "secret",
-            "threads",
+            "threads", "token",
         ];
         !others.iter().any(|other| self.operation.starts_with(other))
     }

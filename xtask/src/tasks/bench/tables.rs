@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::plan::Setup::{self, NoDynamicShm, Production, Stock, TaArithmetic, Tuned};
-use super::plan::{BESIDE, FLASH_KEYS, KIB, MIB, PAPER_SIZES, SIGNERS};
+use super::plan::{BESIDE, FLASH_KEYS, KIB, MIB, PAPER_SIZES, SIGNERS, TOKEN_KEYS};
 use super::results::Results;
 use super::summary;
 
@@ -31,6 +31,7 @@ pub fn tables(results: &Results) -> Vec<Table> {
         transfer_table(results),
         key_table(results),
         provider_table(results),
+        token_table(results),
         stall_table(results),
         summary::cores_table(results),
         summary::memory_table(results),
@@ -161,6 +162,21 @@ fn provider_table(results: &Results) -> Table {
     }
     for (operation, title) in KEY_OPERATIONS {
         row(title, operation, 0);
+    }
+    table
+}
+
+fn token_table(results: &Results) -> Table {
+    let header = "Operation | Native | Teasel's engine | Teasel's module | OP-TEE's PKCS#11 TA";
+    let mut table = Table::new("token", header);
+    let mut row = |title: &str, operation, size| {
+        let cost = |route| scaled(results.value(Production, operation, route, size), 1e3);
+        table.row(title, ["native", "shared", "module", "pkcs11"].map(cost));
+    };
+    row("P-256 signature", "token-p256", 0);
+    row("RSA-2048 signature", "token-rsa2048", 0);
+    for keys in TOKEN_KEYS {
+        row(&format!("Finding a key among {keys}"), "token-find", keys);
     }
     table
 }
