@@ -41,5 +41,19 @@ for name in rsa2048 rsa3072 p256 p384 ed25519 other-ed25519 peer; do
         -out "$name.crt"
     openssl pkey -in "$name.key" -pubout -out "$name.pub"
 done
+
+# pss NAME LINE...: the numbers of rsa2048 as a key of the type rsassaPss, and its certificate.
+pss() {
+    local numbers
+    numbers=$(openssl rsa -in rsa2048.key -traditional -outform der | basenc --base16 -w 0)
+    printf '%s\n' asn1=SEQUENCE:key '[key]' v=INT:0 a=SEQUENCE:algorithm "k=FORMAT:HEX,OCT:$numbers" \
+        '[algorithm]' o=OID:rsassaPss "${@:2}" >"$1.asn1"
+    openssl asn1parse -genconf "$1.asn1" -noout -out /dev/stdout | openssl pkey -inform der -out "$1.key"
+    openssl req -x509 -CA ca.crt -CAkey ca.key -key "$1.key" -subj "/CN=$1" -days 3650 \
+        -addext basicConstraints=CA:FALSE -out "$1.crt"
+}
+pss pss
+pss pss-sha384 p=SEQUENCE:limits '[limits]' h=EXP:0,SEQUENCE:hash m=EXP:1,SEQUENCE:mask s=EXP:2,INT:48 \
+    '[hash]' o=OID:sha384 '[mask]' o=OID:mgf1 h=SEQUENCE:hash
 # Cases run as several users.
 chmod a+r ./*

@@ -56,6 +56,12 @@
 #define TEASEL_CMD_UNREGISTER_BUFFER 302
 
 /**
+ * LOAD_CERT_CTRL, as curl and wpa_supplicant send it. `pointer` is to a `const char *` that names a
+ * key, followed by an `X509 *` that receives its certificate, which the caller frees.
+ */
+#define TEASEL_CMD_LOAD_CERT 303
+
+/**
  * One of the process's counters.
  */
 typedef struct teasel_counter {

@@ -1,4 +1,4 @@
-//! The control commands: settings, counters and registered buffers.
+//! The control commands: settings, counters, registered buffers and certificates.
 
 use std::ffi::c_int;
 
@@ -7,7 +7,7 @@ use teasel_frontend::{Result, counter, invalid, settings, tee};
 
 use crate::ffi::api::*;
 use crate::ffi::{Command, Engine, TextCommand};
-use crate::{configured, offer};
+use crate::{configured, offer, store};
 
 /// In the order of [`settings::ALL`].
 const SETTING_COMMANDS: [c_int; settings::ALL.len()] = [
@@ -49,6 +49,7 @@ pub fn run(engine: Engine<'_>, command: Command<'_>) -> Result<()> {
         }
         Command::RegisterBuffer(buffer) => register(buffer),
         Command::UnregisterBuffer { address } => unregister(address),
+        Command::LoadCertificate { name, answer } => answer.give(&store::own_certificate(name)?),
     }
 }
 

@@ -6,13 +6,14 @@ use teasel_frontend::{Result, settings};
 
 use crate::ffi::keys::{Asn1Method, NewKey, PkeyMethod};
 use crate::ffi::{CipherMethod, Command, DigestMethod, Engine, Module, TextCommand};
-use crate::{control, keys, offer};
+use crate::{control, keys, offer, store};
 
 pub struct Teasel;
 
 impl Module for Teasel {
     const ID: &CStr = c"teasel";
     const NAME: &CStr = c"Teasel: cryptography and keys in OP-TEE";
+    type Store = store::Uri;
 
     /// Every method is built here, so that no `fork` can catch another thread building one.
     fn bind(engine: Engine<'_>) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The OpenSSL 1.1.1 engine `teasel`.
 //!
 //! `engine` tells OpenSSL what is on offer. `control` takes its commands, `offer` chooses digests,
-//! ciphers and the generator, `keys` has all that is done with keys, and `ffi` is the boundary. The
-//! work itself is `teasel-frontend`'s, which the provider shares.
+//! ciphers and the generator, `keys` has all that is done with keys, `store` reads URIs, and `ffi` is
+//! the boundary. The work itself is `teasel-frontend`'s, which the provider shares.
 
 #![deny(unsafe_code)]
 
@@ -18,5 +18,7 @@ mod ffi;
 mod keys;
 #[forbid(unsafe_code)]
 mod offer;
+#[forbid(unsafe_code)]
+mod store;
 
 ffi::export!(engine::Teasel);

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use gp_transport::{KeyType, Secret, Tee, limits};
+use gp_transport::{KeyType, Secret, StoredKey, Tee, limits};
 
 use crate::key::{open_stored, wrong_type};
 use crate::local::Aes;
@@ -41,13 +41,17 @@ impl AesKey {
             .ok()
             .filter(|name| name.bytes().all(|byte| byte.is_ascii_graphic()))
             .ok_or_else(|| invalid("the key of a teasel-aes cipher must be a stored key's name"))?;
-        let key = open_stored(name)?;
+        AesKey::opened(&open_stored(name)?)
+    }
+
+    /// A stored key that is open already.
+    pub fn opened(key: &StoredKey) -> Result<AesKey> {
         if !matches!(key.info().key_type, KeyType::Aes(_)) {
-            return Err(wrong_type(&key, "AES"));
+            return Err(wrong_type(key, "AES"));
         }
         Ok(AesKey {
             tee: tee()?,
-            secret: Secret::from(&key),
+            secret: Secret::from(key),
             class: Class::Stored,
             local: None,
         })

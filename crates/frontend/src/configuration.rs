@@ -42,17 +42,11 @@ pub const PROVIDER: Syntax = Syntax {
 impl Syntax {
     /// The list of modules, and the name of Teasel's section, if it is on that list.
     pub fn find(&self, cnf: &Cnf<'_>) -> Option<(Vec<(String, String)>, String)> {
-        let first = cnf.section("default")?;
-        let (_, modules) = first.iter().find(|(key, _)| key == "openssl_conf")?;
-        let modules = cnf.section(modules)?;
-        // Here OpenSSL lets a key be repeated as `KEY.1`, `KEY.2` and so on.
-        let is_list = |key: &str| key.rsplit_once('.').map_or(key, |(start, _)| start) == self.list;
         let is_teasel = |(name, section): &&(String, String)| {
             let entries = cnf.section(section).unwrap_or_default();
             value(&entries, self.id_key).unwrap_or(without_prefix(name)) == "teasel"
         };
-        let mut lists = modules.iter().filter(|(key, _)| is_list(key));
-        lists.find_map(|(_, name)| {
+        modules(cnf, self.list).iter().find_map(|name| {
             let list = cnf.section(name)?;
             let section = list.iter().find(is_teasel)?.1.clone();
             Some((list, section))
@@ -76,6 +70,19 @@ impl Syntax {
         let cnf = libcrypto.parse(&text)?;
         Some(self.settings(&cnf.section(&self.find(&cnf)?.1)?))
     }
+}
+
+/// The sections that set up one of OpenSSL's own parts, such as `providers`, in their order.
+pub(crate) fn modules(cnf: &Cnf<'_>, part: &str) -> Vec<String> {
+    let first = cnf.section("default").unwrap_or_default();
+    let list = first.iter().find(|(key, _)| key == "openssl_conf");
+    let list = list
+        .and_then(|(_, name)| cnf.section(name))
+        .unwrap_or_default();
+    // Here OpenSSL lets a key be repeated as `KEY.1`, `KEY.2` and so on.
+    let is_part = |key: &str| key.rsplit_once('.').map_or(key, |(start, _)| start) == part;
+    let chosen = list.into_iter().filter(|(key, _)| is_part(key));
+    chosen.map(|(_, section)| section).collect()
 }
 
 /// The last value of `key` in a module's section.

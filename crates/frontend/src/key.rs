@@ -11,6 +11,7 @@ use gp_transport::{
 };
 use zeroize::Zeroizing;
 
+use crate::rsa_type::RsaType;
 use crate::usage::record;
 use crate::{Class, Result, tee};
 
@@ -20,14 +21,18 @@ pub struct Key(Kind);
 
 #[derive(Clone)]
 enum Kind {
-    Stored(StoredKey),
+    Stored(StoredKey, RsaType),
     Ordinary(PrivateKey, Class),
 }
 
 impl Key {
-    /// Opens the stored key `teasel:NAME`, or plain `NAME`. This is the access check.
+    /// Opens the stored key `teasel:NAME`, or plain `NAME`. This is the access check. An RSA
+    /// key's name may be followed by `?type=rsa` or `?type=rsa-pss`.
     pub fn open(uri: &str) -> Result<Key> {
-        open_stored(uri).map(Key::from)
+        let (uri, rsa_type) = RsaType::split(uri)?;
+        let key = open_stored(uri)?;
+        rsa_type.check(&key)?;
+        Ok(Key(Kind::Stored(key, rsa_type)))
     }
 
     /// Wraps a key whose secret the program holds. It is sent to the TEE with each operation.
@@ -39,7 +44,7 @@ impl Key {
     /// The stored key, unless this is an ordinary one.
     pub fn stored(&self) -> Option<&StoredKey> {
         match &self.0 {
-            Kind::Stored(key) => Some(key),
+            Kind::Stored(key, _) => Some(key),
             Kind::Ordinary(..) => None,
         }
     }
@@ -47,6 +52,14 @@ impl Key {
     /// The public half. AES and HMAC keys have none.
     pub fn public_key(&self) -> Option<&PublicKey> {
         self.parts().0.public_key()
+    }
+
+    /// The public half as a SubjectPublicKeyInfo, if OpenSSL is to know the key as `RSA-PSS`.
+    pub fn pss_public_key(&self) -> Result<Option<Vec<u8>>> {
+        match &self.0 {
+            Kind::Stored(key, rsa_type) => rsa_type.pss_public_key(key),
+            Kind::Ordinary(..) => Ok(None),
+        }
     }
 
     /// Signs a digest, or for Ed25519 a message.
@@ -81,7 +94,7 @@ impl Key {
 
     fn parts(&self) -> (&PrivateKey, Class) {
         match &self.0 {
-            Kind::Stored(key) => (key, Class::Stored),
+            Kind::Stored(key, _) => (key, Class::Stored),
             Kind::Ordinary(key, class) => (key, *class),
         }
     }
@@ -94,7 +107,7 @@ impl Key {
 
 impl From<StoredKey> for Key {
     fn from(key: StoredKey) -> Key {
-        Key(Kind::Stored(key))
+        Key(Kind::Stored(key, RsaType::AsCertified))
     }
 }
 

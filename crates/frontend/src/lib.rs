@@ -9,6 +9,8 @@
 
 pub mod configuration;
 pub mod key_file;
+pub mod openssh;
+pub mod properties;
 pub mod pss;
 pub mod reason;
 pub mod settings;
@@ -20,6 +22,7 @@ mod gcm;
 mod key;
 mod local;
 mod misspellings;
+mod rsa_type;
 mod usage;
 
 pub use aes_key::{AesKey, STORED_KEY_LEN};

@@ -161,10 +161,15 @@ case_export_is_refused() { # provider 3.5 setups +rsa2048 +p256 +ed25519
     local attempt words
     key_files p256
     for attempt in 'pkey -in teasel:ed25519' 'pkey -outform der -in teasel:rsa2048' 'ec -in p256.pem' \
-        'rsa -traditional -in teasel:rsa2048' 'ec -in teasel:p256' 'pkey -traditional -in p256.pem' \
+        'rsa -traditional -in teasel:rsa2048' 'ec -in teasel:p256' \
         'pkcs12 -export -nocerts -passout pass:secret -inkey teasel:p256'; do
         read -ra words <<<"$attempt"
         fails_with 'never leaves the TEE' openssl "${words[@]}"
+        [[ ! -s failure.out ]]
+    done
+    # This goes through an RSA or EC_KEY object, so the words are OpenSSL's.
+    for attempt in p256.pem teasel:rsa2048; do
+        fails_with PEM_ASN1_write_bio openssl pkey -traditional -in "$attempt"
         [[ ! -s failure.out ]]
     done
 }
@@ -216,6 +221,18 @@ case_order_changes_nothing() { # provider 3.5 +p256
         signs_as "$FIXTURES/p256.pub" "$file" -provider teasel -provider default
         signs_as "$FIXTURES/p256.pub" "$file" -provider default -provider teasel
     done
+}
+
+case_enc_with_a_stored_key_object() { # provider 3.5 only-3.5 +aes256
+    local iv=(-iv 000102030405060708090a0b0c0d0e0f)
+    configure provider
+    native openssl enc -aes-256-cbc -K "$(hex_of <"$FIXTURES/aes256.bin")" "${iv[@]}" -in "$DATA" -out expected
+    in_tee KEYS_BYTES openssl enc -teasel-aes-cbc -skeymgmt TEASEL-AES -skeyopt name:aes256 "${iv[@]}" \
+        -in "$DATA" -out sealed
+    cmp sealed expected
+    in_tee KEYS_BYTES openssl enc -d "${CHOOSE[@]}" -aes-256-cbc -skeymgmt AES -skeyopt name:aes256 "${iv[@]}" \
+        -in sealed -out back
+    cmp back "$DATA"
 }
 
 case_a_query_chooses_the_tee() { # provider 3.5

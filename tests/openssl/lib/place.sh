@@ -20,6 +20,7 @@ set_up_place() {
         export WITNESS_LIBRARY=$host/libteasel_soft_tee.so TEASEL_SOFT_STORE=$SCRATCH/store
         export CONFIGS=$host OPENSSL_ENGINES=$host/engines OPENSSL_MODULES=$host/modules
         export OPENSSL_1_1=$host/engine/bin/openssl OPENSSL_3=$host/provider/bin/openssl
+        export FIPS_MODULE=$host/fips.so
         openssl35=$host/openssl35
         export LD_LIBRARY_PATH=$host/engine/lib:$host/provider/lib
         base_path=$host:$SUITE/bin:$PATH

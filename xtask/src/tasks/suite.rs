@@ -11,6 +11,7 @@ use anyhow::Result;
 
 use super::builds;
 use super::cross_test::quote;
+use crate::apt::{self, Fetch};
 use crate::cache::Key;
 use crate::cross::{self, OpenSsl};
 use crate::{Board, Firmware, Options, Target, checkout, files, host, rootfs, step};
@@ -130,7 +131,12 @@ fn lay_out(stage: &Path, target: Option<&Target>) -> Result<()> {
         files::install_tree(&source.join(directory), &stage.join(directory))?;
     }
     files::install_tree(&checkout("docs/guides"), &stage.join("guides"))?;
-    files::install(&checkout("docs/fleet.md"), &stage.join("guides/fleet.md"))?;
+    for page in ["fleet.md", "provider.md"] {
+        files::install(
+            &checkout("docs").join(page),
+            &stage.join("guides").join(page),
+        )?;
+    }
     files::install_tree(&fixtures()?, &stage.join("fixtures"))?;
 
     let witness = checkout("tests/witness");
@@ -205,6 +211,8 @@ fn add_host_build(place: &Path) -> Result<()> {
         )?;
     }
     add_openssl35(&place.join("openssl35"))?;
+    add_fips_module(&place.join("fips.so"))?;
+    add_openssh(place)?;
     builds::host()?;
 
     let built = checkout("target/debug");
@@ -231,4 +239,39 @@ fn add_openssl35(script: &Path) -> Result<()> {
     let line = format!("exec {loader} --library-path {libraries} {root}/usr/bin/openssl \"$@\"");
     fs::write(script, format!("#!/bin/sh\n{line}\n"))?;
     Ok(fs::set_permissions(script, Permissions::from_mode(0o755))?)
+}
+
+/// Links to the FIPS module of Debian 13, which goes with its OpenSSL 3.5.
+fn add_fips_module(link: &Path) -> Result<()> {
+    let root = unpack_only("trixie", &["openssl-provider-fips"])?;
+    Ok(symlink(
+        root.join(host::library_directory())
+            .join("ossl-modules/fips.so"),
+        link,
+    )?)
+}
+
+/// Links to the OpenSSH that Debian builds for each front end's OpenSSL.
+fn add_openssh(place: &Path) -> Result<()> {
+    let packages = ["openssh-client", "openssh-server"];
+    // The libraries that both releases need. Installing the server itself would start it.
+    host::install(&["openssh-client", "libwrap0"])?;
+    for (frontend, suite) in [("engine", "bullseye"), ("provider", "bookworm")] {
+        symlink(
+            unpack_only(suite, &packages)?,
+            place.join(format!("openssh-{frontend}")),
+        )?;
+    }
+    Ok(())
+}
+
+fn unpack_only(suite: &str, packages: &[&str]) -> Result<PathBuf> {
+    let download = apt::download(suite, host::architecture(), Fetch::Only, packages)?;
+    Key::new("suite-packages")
+        .entry(&download)
+        .get_or_build(|out| {
+            step::routine("Unpacking programs to test", REMEDY, |step| {
+                apt::unpack(step, &download, out)
+            })
+        })
 }

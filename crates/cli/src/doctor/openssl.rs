@@ -7,7 +7,7 @@ use std::{env, fs};
 
 use teasel_cnf::{Libcrypto, Section};
 use teasel_frontend::configuration::{self, Syntax, value};
-use teasel_frontend::settings;
+use teasel_frontend::{properties, settings};
 
 use super::reading::{self, Reading};
 use super::report::{Finding, Report, Status};
@@ -172,7 +172,10 @@ impl Module<'_> {
         self.check_settings()?;
         match self.kind.syntax.list {
             "engines" => self.check_defaults()?,
-            _ => self.check_activation()?,
+            _ => {
+                self.check_activation()?;
+                self.check_properties()?;
+            }
         }
         let confirmation = match self.ask_openssl() {
             Some(true) => format!("{} loads it", self.kind.version),
@@ -252,6 +255,21 @@ impl Module<'_> {
                 "list it beside Teasel, with activate = 1",
             )),
         }
+    }
+
+    fn check_properties(&self) -> Result<(), Finding> {
+        let properties = properties::defaults(&self.reading.cnf);
+        let Some(clause) = properties::excluding_teasel(&properties) else {
+            return Ok(());
+        };
+        let why = match clause.starts_with("fips") {
+            true => ", which is not FIPS-validated",
+            false => "",
+        };
+        Err(self.failed(
+            &format!("the default property {clause} excludes Teasel{why}, so no stored key loads"),
+            &format!("make it a preference: default_properties = ?{clause}"),
+        ))
     }
 
     fn check_installed(&self) -> Result<(), Finding> {

@@ -30,6 +30,10 @@ pub const TEASEL_CMD_REGISTER_BUFFER: c_int = 301;
 /// Ends the registration that began at `pointer`. No operation may be using the buffer.
 pub const TEASEL_CMD_UNREGISTER_BUFFER: c_int = 302;
 
+/// LOAD_CERT_CTRL, as curl and wpa_supplicant send it. `pointer` is to a `const char *` that names a
+/// key, followed by an `X509 *` that receives its certificate, which the caller frees.
+pub const TEASEL_CMD_LOAD_CERT: c_int = 303;
+
 /// One of the process's counters.
 #[repr(C)]
 pub struct Counter {

@@ -1,6 +1,6 @@
 //! Control commands, from the arguments that the C header prescribes.
 
-use std::ffi::{CStr, c_int, c_long, c_void};
+use std::ffi::{CStr, c_char, c_int, c_long, c_void};
 use std::ptr;
 
 use teasel_boundary::{Permanent, bytes_mut};
@@ -8,6 +8,7 @@ use teasel_frontend::{Result, invalid};
 
 use super::api::*;
 use super::arguments::text;
+use super::store::certificate;
 use super::sys::*;
 
 /// A command and its argument.
@@ -25,6 +26,19 @@ pub enum Command<'a> {
     UnregisterBuffer {
         address: usize,
     },
+    LoadCertificate {
+        name: &'a str,
+        answer: CertificateAnswer<'a>,
+    },
+}
+
+/// Where the program wants a certificate.
+pub struct CertificateAnswer<'a>(&'a mut *mut X509);
+
+#[repr(C)]
+struct CertificateRequest {
+    name: *const c_char,
+    certificate: *mut X509,
 }
 
 /// A command that takes text, as OpenSSL lists it.
@@ -35,7 +49,12 @@ pub struct TextCommand {
     pub help: &'static CStr,
 }
 
-const POINTER_COMMANDS: [(c_int, &CStr, &CStr); 3] = [
+const POINTER_COMMANDS: [(c_int, &CStr, &CStr); 4] = [
+    (
+        TEASEL_CMD_LOAD_CERT,
+        c"LOAD_CERT_CTRL",
+        c"Gets a key's certificate",
+    ),
     (TEASEL_CMD_GET_COUNTER, c"GET_COUNTER", c"Reads a counter"),
     (
         TEASEL_CMD_REGISTER_BUFFER,
@@ -73,6 +92,13 @@ impl Command<'_> {
                 TEASEL_CMD_UNREGISTER_BUFFER => Command::UnregisterBuffer {
                     address: pointer.addr(),
                 },
+                TEASEL_CMD_LOAD_CERT => {
+                    let request = pointer.cast::<CertificateRequest>().as_mut();
+                    let request = request.ok_or_else(|| invalid("the request is null"))?;
+                    let name = text(request.name)?;
+                    let answer = CertificateAnswer(&mut request.certificate);
+                    Command::LoadCertificate { name, answer }
+                }
                 _ => {
                     let found = text_commands.find(|known| known.number == command);
                     let found =
@@ -82,6 +108,13 @@ impl Command<'_> {
                 }
             }
         })
+    }
+}
+
+impl CertificateAnswer<'_> {
+    pub fn give(self, der: &[u8]) -> Result<()> {
+        *self.0 = certificate(der)?.into_raw();
+        Ok(())
     }
 }
 

@@ -22,6 +22,7 @@ mod error;
 mod library;
 mod rand;
 mod slot;
+mod store;
 
 pub use cipher::CipherMethod;
 pub use command::{Command, TextCommand};
@@ -30,3 +31,4 @@ pub use engine::Engine;
 pub use library::default_configuration;
 pub use module::Module;
 pub(crate) use module::export;
+pub use store::{Object, Store, Wanted};

@@ -14,12 +14,15 @@ use super::digest::DigestMethod;
 use super::engine::Engine;
 use super::error::{check, guard};
 use super::keys::{Asn1Method, NewKey, PkeyMethod};
+use super::store::{self, Store};
 use super::sys::*;
 
 /// An engine.
 pub trait Module {
     const ID: &CStr;
     const NAME: &CStr;
+    /// What URIs hold whose scheme is the `ID`.
+    type Store: Store;
 
     /// Prepares a new `ENGINE`.
     fn bind(engine: Engine<'_>) -> Result<()>;
@@ -111,6 +114,7 @@ pub unsafe fn bind<M: Module>(engine: *mut ENGINE, loader: *const dynamic_fns) -
             ENGINE_set_load_pubkey_function(engine, Some(load_public_key::<M>)),
         ];
         outcomes.into_iter().try_for_each(check)?;
+        store::register::<M::Store>(engine, M::ID)?;
         Ok(1)
     })
 }
@@ -122,8 +126,9 @@ extern "C" fn init<M: Module>(_: *mut ENGINE) -> c_int {
     })
 }
 
-extern "C" fn destroy<M: Module>(_: *mut ENGINE) -> c_int {
+extern "C" fn destroy<M: Module>(engine: *mut ENGINE) -> c_int {
     guard(1, || {
+        store::unregister(engine, M::ID);
         M::destroy();
         Ok(1)
     })

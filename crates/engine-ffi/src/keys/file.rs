@@ -4,7 +4,7 @@
 //! another user, so first use would be too late.
 
 use teasel_frontend::key_file::{self, KeyFile};
-use teasel_frontend::{Key, Result};
+use teasel_frontend::{Key, Result, openssh};
 
 use super::{ec, link, rsa};
 use crate::ffi::keys::{Inner, KeyFiles, Pkey, Unshared};
@@ -14,7 +14,13 @@ pub struct Files;
 impl KeyFiles for Files {
     fn open(private_key: &[u8]) -> Result<Option<Key>> {
         let file = KeyFile::from_private_key(private_key).map_err(key_file::unusable)?;
-        file.as_ref().map(key_file::open).transpose()
+        let open = |file| openssh::check_program().and_then(|()| key_file::open(file));
+        file.as_ref().map(open).transpose()
+    }
+
+    /// OpenSSH needs a private number, and an sshd that lost its host key would let nobody in.
+    fn keeps_markers() -> bool {
+        openssh::is_running()
     }
 
     fn stored_key(pkey: Pkey<'_>) -> Result<Option<Key>> {

@@ -20,12 +20,12 @@ use teasel_frontend::{Key, Result, invalid};
 
 use crate::ffi::Engine;
 use crate::ffi::keys::{Asn1Method, HmacType, NewKey, PkeyMethod};
-use crate::ffi::sys::{EVP_PKEY_ED25519, EVP_PKEY_RSA, EVP_PKEY_X25519};
+use crate::ffi::sys::{EVP_PKEY_ED25519, EVP_PKEY_RSA, EVP_PKEY_RSA_PSS, EVP_PKEY_X25519};
 
 struct Methods {
     hmac: HmacType,
     /// For what a stored key cannot do through the methods of `RSA` and `EC_KEY`.
-    pkey: [(c_int, PkeyMethod); 4],
+    pkey: [(c_int, PkeyMethod); 5],
     asn1: [(c_int, Asn1Method); Asn1Method::IDS.len()],
 }
 
@@ -35,6 +35,7 @@ static METHODS: LazyLock<Methods> = LazyLock::new(|| {
         hmac,
         pkey: [
             (EVP_PKEY_RSA, PkeyMethod::rsa::<rsa::Operations>()),
+            (EVP_PKEY_RSA_PSS, PkeyMethod::rsa_pss::<rsa::Operations>()),
             (
                 EVP_PKEY_ED25519,
                 PkeyMethod::ed25519::<curve25519::Operations>(),
@@ -64,7 +65,10 @@ pub fn asn1_method(id: c_int) -> Option<Asn1Method> {
 }
 
 pub fn load_private(name: &str) -> Result<NewKey> {
-    let key = Key::open(name)?;
+    private_key(Key::open(name)?)
+}
+
+pub fn private_key(key: Key) -> Result<NewKey> {
     let stored = key.stored().ok_or_else(|| invalid("not a stored key"))?;
     match stored.info().key_type {
         KeyType::Rsa(_)
@@ -73,7 +77,7 @@ pub fn load_private(name: &str) -> Result<NewKey> {
         | KeyType::X25519
         | KeyType::MlDsa(_)
         | KeyType::MlKem(_) => {
-            let mut pkey = public_half(name, &key)?;
+            let mut pkey = public_half(&stored.info().name, &key)?;
             file::adopt(pkey.unshared(), key)?;
             Ok(pkey)
         }
@@ -90,6 +94,9 @@ pub fn load_public(name: &str) -> Result<NewKey> {
 }
 
 fn public_half(name: &str, key: &Key) -> Result<NewKey> {
+    if let Some(der) = key.pss_public_key()? {
+        return NewKey::from_public_der(&der);
+    }
     let public = key.public_key();
     NewKey::public(public.ok_or_else(|| invalid(format!("{name} has no public half")))?)
 }

@@ -26,7 +26,7 @@ pub struct DigestType(Owned<EVP_MD>);
 /// A running digest, of any provider.
 pub struct Hasher(Owned<EVP_MD_CTX>);
 
-/// A private key as the default provider decodes it.
+/// A key as the default provider decodes it.
 pub struct DecodedKey(Owned<EVP_PKEY>);
 
 // SAFETY: a fetched algorithm is counted atomically, and never changes.
@@ -138,6 +138,17 @@ impl DecodedKey {
             let key = sys::d2i_AutoPrivateKey_ex(reuse, &mut der.as_ptr(), len, library, query);
             Owned::new(key, sys::EVP_PKEY_free).map(DecodedKey)
         }))
+    }
+
+    /// Reads a SubjectPublicKeyInfo.
+    pub fn from_public_der(der: &[u8]) -> Result<DecodedKey> {
+        let (library, len) = (Library::own()?.0, c_long::try_from(der.len()).unwrap_or(0));
+        let (reuse, query) = (ptr::null_mut(), ptr::null());
+        // SAFETY: no more than the slice is read, and the key is new.
+        unsafe {
+            let key = sys::d2i_PUBKEY_ex(reuse, &mut der.as_ptr(), len, library, query);
+            own(key, sys::EVP_PKEY_free).map(DecodedKey)
+        }
     }
 
     /// Whether `name` is a name of its type.

@@ -1,11 +1,11 @@
 //! What the program's OpenSSL does for us.
 
-use std::ffi::{CStr, c_char, c_int};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::marker::PhantomData;
-use std::ptr;
 use std::sync::OnceLock;
+use std::{mem, ptr};
 
-use super::error::{Error, Result, check, invalid};
+use super::error::{Error, Result, check, invalid, own};
 use super::library::Library;
 use super::params::{END, param};
 use super::queue::quietly;
@@ -106,17 +106,36 @@ impl Host {
             sys::OSSL_OP_ASYM_CIPHER => self.visit_all(sys::EVP_ASYM_CIPHER_do_all_provided),
             sys::OSSL_OP_ENCODER => self.visit_all(sys::OSSL_ENCODER_do_all_provided),
             sys::OSSL_OP_DECODER => self.visit_all(sys::OSSL_DECODER_do_all_provided),
+            sys::OSSL_OP_SKEYMGMT => {
+                // SAFETY: the function has this type. It is looked up because 3.0 lacks it.
+                let visit_all: Option<VisitAll<c_void>> = unsafe {
+                    let name = c"EVP_SKEYMGMT_do_all_provided".as_ptr();
+                    mem::transmute(libc::dlsym(libc::RTLD_DEFAULT, name))
+                };
+                visit_all.into_iter().for_each(|it| self.visit_all(it));
+            }
             _ => {}
         }
     }
 
-    fn visit_all<T>(self, visit_all: unsafe extern "C" fn(*mut OSSL_LIB_CTX, Visitor<T>, Raw)) {
+    /// Whether `query`, on top of the default properties, finds key management of this name.
+    pub fn finds_key_type(self, name: &CStr, query: Option<&CStr>) -> bool {
+        let query = query.map_or(ptr::null(), CStr::as_ptr);
+        // SAFETY: the context and the strings are live, and what is fetched is ours to free.
+        quietly(|| unsafe {
+            let found = sys::EVP_KEYMGMT_fetch(self.library.0, name.as_ptr(), query);
+            own(found, sys::EVP_KEYMGMT_free).is_ok()
+        })
+    }
+
+    fn visit_all<T>(self, visit_all: VisitAll<T>) {
         unsafe extern "C" fn ignore<T>(_: *mut T, _: Raw) {}
         // SAFETY: the context is live, and OpenSSL holds no lock while it queries a provider.
         quietly(|| unsafe { visit_all(self.library.0, Some(ignore), ptr::null_mut()) });
     }
 }
 
+type VisitAll<T> = unsafe extern "C" fn(*mut OSSL_LIB_CTX, Visitor<T>, Raw);
 type Visitor<T> = Option<unsafe extern "C" fn(*mut T, Raw)>;
 
 impl Bio<'_> {

@@ -13,6 +13,7 @@ pub mod sys;
 
 mod buffer;
 mod callback;
+mod callers;
 mod error;
 mod guard;
 mod host;

@@ -26,6 +26,7 @@ names! {
     OBJECT_REFERENCE = OSSL_OBJECT_PARAM_REFERENCE;
     OBJECT_DATA = OSSL_OBJECT_PARAM_DATA;
     OBJECT_DESCRIPTION = OSSL_OBJECT_PARAM_DESC;
+    PROPERTIES = OSSL_ALG_PARAM_PROPERTIES;
     STORE_EXPECT = OSSL_STORE_PARAM_EXPECT;
 
     BITS = OSSL_PKEY_PARAM_BITS;
@@ -88,3 +89,7 @@ pub const IMPLICIT_REJECTION: &CStr = c"implicit-rejection";
 pub const NONCE_TYPE: &CStr = c"nonce-type";
 pub const EDDSA_INSTANCE: &CStr = c"instance";
 pub const EDDSA_CONTEXT: &CStr = c"context-string";
+
+// Added in OpenSSL 3.5.
+pub const RAW_BYTES: &CStr = c"raw-bytes";
+pub const SECRET_LEN: &CStr = c"key-length";

@@ -97,6 +97,10 @@ slots! {
         cipher_newctx OSSL_FUNC_CIPHER_NEWCTX OSSL_FUNC_cipher_newctx_fn;
         cipher_encrypt_init OSSL_FUNC_CIPHER_ENCRYPT_INIT OSSL_FUNC_cipher_encrypt_init_fn;
         cipher_decrypt_init OSSL_FUNC_CIPHER_DECRYPT_INIT OSSL_FUNC_cipher_decrypt_init_fn;
+        cipher_encrypt_skey_init OSSL_FUNC_CIPHER_ENCRYPT_SKEY_INIT
+            OSSL_FUNC_cipher_encrypt_skey_init_fn;
+        cipher_decrypt_skey_init OSSL_FUNC_CIPHER_DECRYPT_SKEY_INIT
+            OSSL_FUNC_cipher_decrypt_skey_init_fn;
         cipher_update OSSL_FUNC_CIPHER_UPDATE OSSL_FUNC_cipher_update_fn;
         cipher_final OSSL_FUNC_CIPHER_FINAL OSSL_FUNC_cipher_final_fn;
         cipher_cipher OSSL_FUNC_CIPHER_CIPHER OSSL_FUNC_cipher_cipher_fn;
@@ -116,6 +120,7 @@ slots! {
         mac_dupctx OSSL_FUNC_MAC_DUPCTX OSSL_FUNC_mac_dupctx_fn;
         mac_freectx OSSL_FUNC_MAC_FREECTX OSSL_FUNC_mac_freectx_fn;
         mac_init OSSL_FUNC_MAC_INIT OSSL_FUNC_mac_init_fn;
+        mac_init_skey OSSL_FUNC_MAC_INIT_SKEY OSSL_FUNC_mac_init_skey_fn;
         mac_update OSSL_FUNC_MAC_UPDATE OSSL_FUNC_mac_update_fn;
         mac_final OSSL_FUNC_MAC_FINAL OSSL_FUNC_mac_final_fn;
         mac_get_ctx_params OSSL_FUNC_MAC_GET_CTX_PARAMS OSSL_FUNC_mac_get_ctx_params_fn;
@@ -167,6 +172,17 @@ slots! {
         keymgmt_export OSSL_FUNC_KEYMGMT_EXPORT OSSL_FUNC_keymgmt_export_fn;
         keymgmt_export_types OSSL_FUNC_KEYMGMT_EXPORT_TYPES OSSL_FUNC_keymgmt_export_types_fn;
         keymgmt_dup OSSL_FUNC_KEYMGMT_DUP OSSL_FUNC_keymgmt_dup_fn;
+    }
+    OSSL_OP_SKEYMGMT {
+        skeymgmt_free OSSL_FUNC_SKEYMGMT_FREE OSSL_FUNC_skeymgmt_free_fn;
+        skeymgmt_import OSSL_FUNC_SKEYMGMT_IMPORT OSSL_FUNC_skeymgmt_import_fn;
+        skeymgmt_export OSSL_FUNC_SKEYMGMT_EXPORT OSSL_FUNC_skeymgmt_export_fn;
+        skeymgmt_generate OSSL_FUNC_SKEYMGMT_GENERATE OSSL_FUNC_skeymgmt_generate_fn;
+        skeymgmt_get_key_id OSSL_FUNC_SKEYMGMT_GET_KEY_ID OSSL_FUNC_skeymgmt_get_key_id_fn;
+        skeymgmt_imp_settable_params OSSL_FUNC_SKEYMGMT_IMP_SETTABLE_PARAMS
+            OSSL_FUNC_skeymgmt_imp_settable_params_fn;
+        skeymgmt_gen_settable_params OSSL_FUNC_SKEYMGMT_GEN_SETTABLE_PARAMS
+            OSSL_FUNC_skeymgmt_gen_settable_params_fn;
     }
     OSSL_OP_KEYEXCH {
         keyexch_newctx OSSL_FUNC_KEYEXCH_NEWCTX OSSL_FUNC_keyexch_newctx_fn;

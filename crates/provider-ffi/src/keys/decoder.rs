@@ -5,21 +5,26 @@
 
 use der::{Decode, Encode, Length, SliceReader};
 use gp_transport::{PublicKey, marker};
+use teasel_frontend::openssh;
 use teasel_keyfile::KeyFile;
 use zeroize::Zeroizing;
 
 use super::key::Key;
 use super::kind::{Kind, each_kind};
+use super::refusal::{SEEN_UNDER_FIPS, check_properties, offer_unusable_key};
 use super::stored::Stored;
 use crate::ffi::evp::{DecodedKey, read_pem};
 use crate::ffi::sys::{self, OSSL_KEYMGMT_SELECT_ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY};
-use crate::ffi::{Bio, Callback, Offers, ParamList, Result, dispatch, invalid, names};
+use crate::ffi::{Bio, Callback, Host, Offers, ParamList, Result, dispatch, invalid, names};
 
 /// A DER decoder, for one kind of key.
-struct Decoder(Kind);
+struct Decoder {
+    kind: Kind,
+    host: Host,
+}
 
 /// The PEM decoder.
-struct Unarmor;
+struct Unarmor(Host);
 
 /// What a file of ours holds.
 enum Found {
@@ -36,9 +41,9 @@ const CLAIMED: u8 = 0xf0;
 
 pub fn offer(offers: &mut Offers) {
     let from_pem = dispatch::Decoder::<Unarmor>::new()
-        .decoder_newctx(|| Ok(Unarmor))
-        .decoder_decode(|_, input, next| unarmor(input, next));
-    offers.add(c"DER", "input=pem", from_pem);
+        .decoder_newctx(|host| Ok(Unarmor(host)))
+        .decoder_decode(|own, input, next| unarmor(own.0, input, next));
+    offers.add(c"DER", &format!("input=pem,{SEEN_UNDER_FIPS}"), from_pem);
 
     let from_der = dispatch::Decoder::<Decoder>::new()
         .decoder_does_selection(|selection| {
@@ -50,7 +55,9 @@ pub fn offer(offers: &mut Offers) {
         ($kind:expr) => {
             (
                 $kind,
-                from_der.clone().decoder_newctx(|| Ok(Decoder($kind))),
+                from_der
+                    .clone()
+                    .decoder_newctx(|host| Ok(Decoder { kind: $kind, host })),
             )
         };
     }
@@ -58,29 +65,37 @@ pub fn offer(offers: &mut Offers) {
         let structures: &[_] = match kind {
             Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
             Kind::Ed25519 | Kind::X25519 => &["teasel", "PrivateKeyInfo"],
+            // Its file is that of an RSA key.
+            Kind::RsaPss => &[],
         };
         for structure in structures {
-            let properties = format!("input=der,structure={structure}");
+            let properties = format!("input=der,structure={structure},{SEEN_UNDER_FIPS}");
             offers.add(kind.name(), &properties, table.clone());
         }
     }
 }
 
-fn unarmor(mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
+fn unarmor(host: Host, mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
     let Some((_, mut der)) = private_key_block(&mut input)?.and_then(|block| read_pem(&block))
     else {
         return Ok(());
     };
-    let Some(kind) = Found::in_der(&der)?.as_ref().and_then(Found::kind) else {
+    if Found::in_der(&der)?
+        .as_ref()
+        .and_then(Found::kind)
+        .is_none()
+    {
         return Ok(());
-    };
+    }
     der[0] = CLAIMED;
+    // It names no type, because an RSA key's is known only once the key is open.
     let object = ParamList::new()
         .integer(names::OBJECT_TYPE, &sys::OSSL_OBJECT_PKEY)
-        .text(names::OBJECT_DATA_TYPE, kind.name())
         .text(names::OBJECT_STRUCTURE, c"teasel")
         .bytes(names::OBJECT_DATA, &der);
-    next.call(object.params())
+    // The loader for files drops the errors of the next decoder, but keeps ours.
+    let outcome = next.call(object.params());
+    outcome.or_else(|error| check_properties(host, None).and(Err(error)))
 }
 
 impl Decoder {
@@ -89,10 +104,19 @@ impl Decoder {
             Some(der) => Found::in_der(&der)?,
             None => None,
         };
-        match found.filter(|found| found.kind() == Some(self.0)) {
-            Some(found) => next.offer(self.0.name(), found.into_key(self.0)?),
-            None => Ok(()),
+        let Some(found) = found.filter(|found| found.kind() == Some(self.kind)) else {
+            return Ok(());
+        };
+        if openssh::check_program().is_err() {
+            return offer_unusable_key(next);
         }
+        // A marker must load whatever happens, or OpenSSL would take it for a key.
+        if matches!(found, Found::File(..)) {
+            // OpenSSL does not pass a program's own query on to the decoders that it runs.
+            check_properties(self.host, None)?;
+        }
+        let key = found.into_key(self.kind)?;
+        next.offer(key.kind.name(), key)
     }
 }
 
@@ -121,7 +145,13 @@ impl Found {
 
     fn into_key(self, kind: Kind) -> Result<Key> {
         match self {
-            Found::File(file, public) => Key::new(&public, Some(Stored::from_file(file))),
+            Found::File(file, public) => {
+                let stored = Stored::from_file(file);
+                match stored.if_open().cloned() {
+                    Some(opened) => Key::opened(&opened, Some(stored)),
+                    None => Key::new(&public, Some(stored)),
+                }
+            }
             Found::Marked(decoded) => {
                 let mut key = Key::empty(kind)?;
                 Callback::collect(

@@ -19,7 +19,7 @@ struct Exchange {
     peer: Option<PublicKey>,
 }
 
-pub fn offer(offers: &mut Offers) {
+pub fn offer(offers: &mut Offers) -> Result<()> {
     let common = dispatch::Exchange::<Exchange, Key>::new()
         .keyexch_dupctx(Exchange::try_clone)
         .keyexch_init(Exchange::start)
@@ -40,11 +40,12 @@ pub fn offer(offers: &mut Offers) {
                     let builtin = $kind.builtin(OSSL_OP_KEYEXCH)?;
                     builtin.describe_context::<slot::keyexch_settable_ctx_params>()
                 });
-            offers.add($kind.operation_name(OSSL_OP_KEYEXCH), "", table);
+            $kind.offer(OSSL_OP_KEYEXCH, table, offers)?;
         };
     }
     of_kind!(Kind::Ec);
     of_kind!(Kind::X25519);
+    Ok(())
 }
 
 impl Exchange {

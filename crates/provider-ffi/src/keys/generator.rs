@@ -19,6 +19,7 @@ pub struct Generator {
     kind: Kind,
     builtin: Object,
     wants_key: bool,
+    by_query: bool,
     name: Option<String>,
     rsa: RsaShape,
 }
@@ -45,6 +46,7 @@ impl Generator {
             kind,
             builtin: kind.builtin(OSSL_OP_KEYMGMT)?.create_generator(selection)?,
             wants_key: selection & sys::OSSL_KEYMGMT_SELECT_KEYPAIR != 0,
+            by_query: true,
             name: None,
             rsa: RsaShape {
                 bits: 2048,
@@ -58,11 +60,12 @@ impl Generator {
 
     /// Takes the curve of `key`. The other kinds have nothing to inherit.
     pub fn set_template(&mut self, key: &Key) -> Result<()> {
+        self.by_query = key.by_query;
         match self.kind {
             Kind::Ec => self
                 .builtin
                 .link::<slot::keymgmt_gen_set_template>(&key.builtin),
-            Kind::Rsa | Kind::Ed25519 | Kind::X25519 => Ok(()),
+            Kind::Rsa | Kind::RsaPss | Kind::Ed25519 | Kind::X25519 => Ok(()),
         }
     }
 
@@ -93,7 +96,9 @@ impl Generator {
             return Key::new(&public, Some(Stored::generated(key)));
         }
         match self.rsa.bits_for_tee() {
-            Some(bits) if self.kind == Kind::Rsa && offloads(Class::Rsa) => ordinary_rsa(bits),
+            Some(bits) if self.kind == Kind::Rsa && self.by_query && offloads(Class::Rsa) => {
+                ordinary_rsa(bits)
+            }
             _ => self.generate_locally(progress),
         }
     }
@@ -103,12 +108,18 @@ impl Generator {
             kind: self.kind,
             builtin: self.builtin.generate(progress)?,
             stored: None,
+            by_query: self.by_query,
         })
     }
 
     fn stored_type(&mut self, progress: Callback<'_>) -> Result<KeyType> {
         let key_type = match self.kind {
             Kind::Rsa => self.rsa.bits_for_tee().map(KeyType::Rsa),
+            Kind::RsaPss => {
+                return Err(invalid(
+                    "store the key as RSA, and load it as teasel:NAME?type=rsa-pss",
+                ));
+            }
             // A curve can be given in many ways, and a throwaway key shows which it came to.
             Kind::Ec => self.generate_locally(progress)?.curve()?.map(KeyType::Ec),
             Kind::Ed25519 => Some(KeyType::Ed25519),

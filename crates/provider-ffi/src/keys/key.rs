@@ -1,5 +1,6 @@
 //! The key behind an `EVP_PKEY`.
 
+use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use zeroize::Zeroizing;
 use super::kind::{Kind, RSA_CRT, curve_named, public_params};
 use super::stored::Stored;
 use crate::ffi::builtin::Object;
+use crate::ffi::evp::DecodedKey;
 use crate::ffi::sys::{
     OSSL_KEYMGMT_SELECT_ALL as ALL, OSSL_KEYMGMT_SELECT_PRIVATE_KEY as PRIVATE,
     OSSL_KEYMGMT_SELECT_PUBLIC_KEY as PUBLIC, OSSL_OP_KEYMGMT,
@@ -21,6 +23,14 @@ pub struct Key {
     pub kind: Kind,
     pub builtin: Object,
     pub stored: Option<Arc<Stored>>,
+    /// It is ours because a property query asked for the TEE, and not by descent from a stored key.
+    pub by_query: bool,
+}
+
+thread_local! {
+    /// The secret of the key that OpenSSL is copying, in case the copy is for our provider in another
+    /// library context.
+    static IN_TRANSIT: Cell<Option<Arc<Stored>>> = const { Cell::new(None) };
 }
 
 /// Where an operation runs.
@@ -42,6 +52,7 @@ impl Key {
             kind,
             builtin: management.create()?,
             stored: None,
+            by_query: true,
         })
     }
 
@@ -52,8 +63,27 @@ impl Key {
         let mut key = Key::empty(kind)?;
         key.builtin
             .import(ALL & !PRIVATE, public_params(public.parts()).params())?;
-        key.stored = stored.map(Arc::new);
-        Ok(key)
+        Ok(key.standing_for(stored))
+    }
+
+    /// The same for a key that is open, which as an RSA key may have either of OpenSSL's types.
+    pub fn opened(opened: &teasel_frontend::Key, stored: Option<Stored>) -> Result<Key> {
+        let Some(der) = opened.pss_public_key()? else {
+            let public = opened.public_key();
+            return Key::new(
+                public.ok_or_else(|| invalid("the key has no public half"))?,
+                stored,
+            );
+        };
+        let (decoded, mut key) = (
+            DecodedKey::from_public_der(&der)?,
+            Key::empty(Kind::RsaPss)?,
+        );
+        Callback::collect(
+            |callback| decoded.export(callback),
+            |parts| key.builtin.import(ALL & !PRIVATE, parts),
+        )?;
+        Ok(key.standing_for(stored))
     }
 
     /// Whether it has the selected parts.
@@ -81,6 +111,7 @@ impl Key {
     /// Fills in the selected parts. A marker in place of the secret makes it a stored key.
     pub fn import(&mut self, selection: c_int, params: Params<'_>) -> Result<()> {
         self.check_changeable()?;
+        self.stored = IN_TRANSIT.try_with(Cell::take).unwrap_or_default();
         let secret = match self.kind.marker_name() {
             Some(name) if selection & PRIVATE != 0 => params.number(name)?,
             Some(_) | None => None,
@@ -95,13 +126,19 @@ impl Key {
 
     /// Passes the selected parts to `callback`.
     ///
-    /// Giving only the public half of a stored key would make OpenSSL try to sign in software.
-    /// The refusal sends it back to us.
+    /// OpenSSL asks for all of a key to use it as a peer, or to fill in an `RSA` or `EC_KEY`, and
+    /// then gets the public half. Anyone else who asks for a stored secret must not seem to get it.
     pub fn export(&self, selection: c_int, callback: Callback<'_>) -> Result<()> {
-        match &self.stored {
-            Some(stored) if selection & PRIVATE != 0 => Err(stored.no_export()),
-            _ => self.builtin.export(selection, callback),
+        let Some(stored) = self.stored.as_ref().filter(|_| selection & PRIVATE != 0) else {
+            return self.builtin.export(selection, callback);
+        };
+        if !callback.makes_a_working_copy()? {
+            return Err(stored.no_export());
         }
+        IN_TRANSIT.set(Some(Arc::clone(stored)));
+        let outcome = self.builtin.export(self.local_parts(selection), callback);
+        IN_TRANSIT.set(None);
+        outcome
     }
 
     /// A copy of the selected parts.
@@ -110,6 +147,7 @@ impl Key {
             kind: self.kind,
             builtin: self.builtin.duplicate_key(self.local_parts(selection))?,
             stored: self.stored.clone().filter(|_| selection & PRIVATE != 0),
+            by_query: self.by_query,
         })
     }
 
@@ -137,7 +175,7 @@ impl Key {
             self.ask_point(name, key_type.spec().public.map_or(0, |public| public.len))
         };
         Ok(match self.kind {
-            Kind::Rsa => self.read(PUBLIC, |params| {
+            Kind::Rsa | Kind::RsaPss => self.read(PUBLIC, |params| {
                 let numbers = params
                     .number(names::RSA_N)?
                     .zip(params.number(names::RSA_E)?);
@@ -170,17 +208,25 @@ impl Key {
         }
     }
 
-    /// Where verification and encryption run. An ordinary key is here by a property query.
+    /// Where verification and encryption run.
     pub fn public_route(&self) -> Result<Route> {
         let offloaded = match self.kind {
-            Kind::Rsa => offloads(Class::Rsa),
+            Kind::Rsa | Kind::RsaPss => offloads(Class::Rsa),
             Kind::Ec => offloads(Class::Ec),
             Kind::Ed25519 | Kind::X25519 => false,
         };
-        if !offloaded || self.stored.is_some() {
+        if !offloaded || !self.by_query || self.stored.is_some() {
             return Ok(Route::Local);
         }
         Ok(self.public()?.map_or(Route::Local, Route::Public))
+    }
+
+    fn standing_for(self, stored: Option<Stored>) -> Key {
+        Key {
+            stored: stored.map(Arc::new),
+            by_query: false,
+            ..self
+        }
     }
 
     /// The parts of `selection` that the default provider holds, or that stand in for them.

@@ -5,12 +5,15 @@ use std::ffi::{CStr, c_int};
 use gp_transport::{Curve, KeyParts, KeyType, PublicParts};
 
 use crate::ffi::builtin::Builtin;
-use crate::ffi::{ParamList, Result, names, sys};
+use crate::ffi::dispatch::Implementation;
+use crate::ffi::{Offers, ParamList, Result, names, sys};
 
 /// A type of key, in OpenSSL's sense.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub enum Kind {
     Rsa,
+    /// An RSA key whose certificate says `rsassaPss`.
+    RsaPss,
     Ec,
     Ed25519,
     X25519,
@@ -21,6 +24,7 @@ macro_rules! each_kind {
     ($make:ident) => {
         [
             $make!(Kind::Rsa),
+            $make!(Kind::RsaPss),
             $make!(Kind::Ec),
             $make!(Kind::Ed25519),
             $make!(Kind::X25519),
@@ -45,21 +49,43 @@ impl Kind {
     pub const fn name(self) -> &'static CStr {
         match self {
             Kind::Rsa => c"RSA",
+            Kind::RsaPss => c"RSA-PSS",
             Kind::Ec => c"EC",
             Kind::Ed25519 => c"ED25519",
             Kind::X25519 => c"X25519",
         }
     }
 
-    /// The name under which we offer `operation` on such keys.
+    /// The name by which OpenSSL is to look for `operation` on our keys of this kind.
     ///
-    /// Ordinary Ed25519 and X25519 keys are never offloaded. Names of our own keep them away.
+    /// Under its usual name, OpenSSL would find its own, and run that on a stored key's public half.
     pub const fn operation_name(self, operation: c_int) -> &'static CStr {
-        match self {
-            Kind::Ed25519 if operation == sys::OSSL_OP_SIGNATURE => c"TEASEL-ED25519",
-            Kind::X25519 if operation == sys::OSSL_OP_KEYEXCH => c"TEASEL-X25519",
-            Kind::Rsa | Kind::Ec | Kind::Ed25519 | Kind::X25519 => self.builtin_name(operation),
+        match (self, operation) {
+            (Kind::Rsa | Kind::RsaPss, sys::OSSL_OP_SIGNATURE | sys::OSSL_OP_ASYM_CIPHER) => {
+                c"TEASEL-RSA"
+            }
+            (Kind::Ec, sys::OSSL_OP_SIGNATURE) => c"TEASEL-ECDSA",
+            (Kind::Ec, sys::OSSL_OP_KEYEXCH) => c"TEASEL-ECDH",
+            (Kind::Ed25519, sys::OSSL_OP_SIGNATURE) => c"TEASEL-ED25519",
+            (Kind::X25519, sys::OSSL_OP_KEYEXCH) => c"TEASEL-X25519",
+            _ => self.builtin_name(operation),
         }
+    }
+
+    /// Offers `table` for our own keys of this kind, and by its usual names for ordinary keys that
+    /// a property query may bring. Ordinary Ed25519 and X25519 keys are never offloaded.
+    pub fn offer<T>(self, operation: c_int, table: T, offers: &mut Offers) -> Result<()>
+    where
+        T: Clone + Into<Implementation>,
+    {
+        offers.add(self.operation_name(operation), "", table.clone());
+        match self {
+            Kind::Rsa | Kind::RsaPss | Kind::Ec => {
+                offers.add(self.builtin(operation)?.names(), "", table);
+            }
+            Kind::Ed25519 | Kind::X25519 => {}
+        }
+        Ok(())
     }
 
     /// The default provider's `operation` for such keys.
@@ -72,12 +98,13 @@ impl Kind {
         match self {
             Kind::Rsa => Some(names::RSA_D),
             Kind::Ec => Some(names::PRIVATE_KEY),
-            Kind::Ed25519 | Kind::X25519 => None,
+            Kind::RsaPss | Kind::Ed25519 | Kind::X25519 => None,
         }
     }
 
     const fn builtin_name(self, operation: c_int) -> &'static CStr {
         match (self, operation) {
+            (Kind::RsaPss, sys::OSSL_OP_SIGNATURE) => c"RSA",
             (Kind::Ec, sys::OSSL_OP_SIGNATURE) => c"ECDSA",
             (Kind::Ec, sys::OSSL_OP_KEYEXCH) => c"ECDH",
             _ => self.name(),

@@ -14,6 +14,7 @@ mod hmac_key;
 mod key;
 mod kind;
 mod management;
+mod refusal;
 mod rsa_cipher;
 mod scheme;
 mod signature;
@@ -28,9 +29,10 @@ pub fn offer(offers: &mut Offers) -> Result<()> {
     signature::offer(offers)?;
     hmac_key::offer(offers);
     rsa_cipher::offer(offers)?;
-    exchange::offer(offers);
+    exchange::offer(offers)?;
     decoder::offer(offers);
     encoder::offer(offers);
     store::offer(offers);
+    refusal::offer(offers);
     Ok(())
 }

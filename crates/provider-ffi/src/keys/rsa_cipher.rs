@@ -50,8 +50,7 @@ pub fn offer(offers: &mut Offers) -> Result<()> {
         .asym_cipher_settable_ctx_params(|| {
             builtin()?.describe_context::<slot::asym_cipher_settable_ctx_params>()
         });
-    offers.add(builtin()?.names(), "", table);
-    Ok(())
+    Kind::Rsa.offer(sys::OSSL_OP_ASYM_CIPHER, table, offers)
 }
 
 fn builtin() -> Result<Builtin> {

@@ -49,12 +49,10 @@ macro_rules! of_kind {
 
 pub fn offer(offers: &mut Offers) -> Result<()> {
     let rsa = with_recovery(for_digests(of_kind!(Kind::Rsa)));
-    offers.add(Kind::Rsa.builtin(OSSL_OP_SIGNATURE)?.names(), "", rsa);
-    let ecdsa = for_digests(of_kind!(Kind::Ec));
-    offers.add(Kind::Ec.operation_name(OSSL_OP_SIGNATURE), "", ecdsa);
+    Kind::Rsa.offer(OSSL_OP_SIGNATURE, rsa, offers)?;
+    Kind::Ec.offer(OSSL_OP_SIGNATURE, for_digests(of_kind!(Kind::Ec)), offers)?;
     let ed25519 = for_whole_messages(of_kind!(Kind::Ed25519));
-    offers.add(Kind::Ed25519.operation_name(OSSL_OP_SIGNATURE), "", ed25519);
-    Ok(())
+    Kind::Ed25519.offer(OSSL_OP_SIGNATURE, ed25519, offers)
 }
 
 fn for_digests(table: Table) -> Table {

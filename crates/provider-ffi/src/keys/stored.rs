@@ -66,6 +66,11 @@ impl Stored {
         Ok(self.opened.get_or_init(|| key))
     }
 
+    /// The key, if it has been opened.
+    pub fn if_open(&self) -> Option<&Key> {
+        self.opened.get()
+    }
+
     /// What saving the key writes. For a key opened by name that fails, because a backup must not
     /// seem to succeed.
     pub fn key_file(&self) -> Result<KeyFile> {

@@ -5,9 +5,9 @@ use subtle::{Choice, ConstantTimeEq, ConstantTimeGreater};
 use teasel_frontend::{Cipher, Data};
 use zeroize::Zeroizing;
 
-use super::keying::Keying;
+use super::keying::{GivenKey, Keying};
 use super::tls_cbc::{self, BLOCK_LEN, Records};
-use crate::ffi::{InOut, Output, Params, Passed, Query, Result, invalid, names};
+use crate::ffi::{InOut, Output, Params, Query, Result, invalid, names};
 
 type Block = [u8; BLOCK_LEN];
 
@@ -51,7 +51,7 @@ impl BlockCipher {
     pub fn start(
         &mut self,
         direction: Direction,
-        key: Passed<'_>,
+        key: GivenKey<'_>,
         iv: Option<&[u8]>,
     ) -> Result<()> {
         self.note_iv();

@@ -7,21 +7,30 @@ use teasel_frontend::{Class, offloads};
 
 use super::block::BlockCipher;
 use super::gcm::GcmCipher;
-use super::keying::Keying;
+use super::keying::{GivenKey, Keying};
+use super::secret_key::SecretKey;
 use crate::ffi::{Offers, Result, dispatch, slot};
 
 /// The entry points that work on a context of this type, whose parameters are those of `$like`.
 macro_rules! of_context {
     ($context:ty, $like:literal) => {{
         let builtin = || Keying::Stored.builtin($like);
-        dispatch::Cipher::<$context>::new()
+        dispatch::Cipher::<$context, SecretKey>::new()
             .cipher_dupctx(<$context>::try_clone)
             .cipher_encrypt_init(|own, key, iv, params| {
-                own.start(Direction::Encrypt, key, iv)?;
+                own.start(Direction::Encrypt, GivenKey::Bytes(key), iv)?;
                 own.set_params(params)
             })
             .cipher_decrypt_init(|own, key, iv, params| {
-                own.start(Direction::Decrypt, key, iv)?;
+                own.start(Direction::Decrypt, GivenKey::Bytes(key), iv)?;
+                own.set_params(params)
+            })
+            .cipher_encrypt_skey_init(|own, key, iv, params| {
+                own.start(Direction::Encrypt, GivenKey::Object(key), iv)?;
+                own.set_params(params)
+            })
+            .cipher_decrypt_skey_init(|own, key, iv, params| {
+                own.start(Direction::Decrypt, GivenKey::Object(key), iv)?;
                 own.set_params(params)
             })
             .cipher_update(<$context>::update)

@@ -3,9 +3,9 @@
 use gp_transport::Direction;
 use teasel_frontend::{Gcm, TAG_LEN};
 
-use super::keying::Keying;
+use super::keying::{GivenKey, Keying};
 use crate::ffi::evp::local_random;
-use crate::ffi::{InOut, Output, Params, Passed, Query, Result, names};
+use crate::ffi::{InOut, Output, Params, Query, Result, names};
 
 pub struct GcmCipher {
     keying: Keying,
@@ -30,7 +30,7 @@ impl GcmCipher {
     pub fn start(
         &mut self,
         direction: Direction,
-        key: Passed<'_>,
+        key: GivenKey<'_>,
         iv: Option<&[u8]>,
     ) -> Result<()> {
         let key = self.keying.read(key).transpose();

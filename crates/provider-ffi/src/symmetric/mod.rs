@@ -7,6 +7,7 @@ mod gcm;
 mod hmac;
 mod keying;
 mod random;
+mod secret_key;
 mod tls_cbc;
 
 use teasel_frontend::{Class, offloads};
@@ -18,6 +19,7 @@ pub use digest::write_digest;
 /// Adds the algorithms of the classes that are offloaded, and the ciphers for stored keys.
 pub fn offer(offers: &mut Offers) -> Result<()> {
     cipher::offer(offers)?;
+    secret_key::offer(offers);
     if offloads(Class::Digest) {
         digest::offer(offers)?;
         hmac::offer(offers);

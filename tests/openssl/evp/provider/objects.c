@@ -1,7 +1,10 @@
 // The provider's keys and generators, through the parts of OpenSSL 3 that no command reaches.
+#include <openssl/core_dispatch.h>
 #include <openssl/core_names.h>
 #include <openssl/decoder.h>
+#include <openssl/ec.h>
 #include <openssl/pem.h>
+#include <openssl/provider.h>
 #include <openssl/rand.h>
 #include <unistd.h>
 
@@ -79,12 +82,21 @@ static void check_readers(void)
 		check_reader(by_decoder, *name, "provider");
 	}
 
-	trying("the deprecated readers, which would sign in software");
-	BIO *rsa = open_file("rsa2048", "engine"), *ec = open_file("p256", "engine");
-	CHECK(!PEM_read_bio_RSAPrivateKey(rsa, NULL, NULL, NULL) && error_says("never leaves"));
-	CHECK(!PEM_read_bio_ECPrivateKey(ec, NULL, NULL, NULL) && error_says("never leaves"));
-	BIO_free(rsa);
-	BIO_free(ec);
+	trying("the deprecated readers, which must not sign in software with a marker");
+	BIO *rsa_file = open_file("rsa2048", "engine"), *ec_file = open_file("p256", "engine");
+	RSA *rsa = PEM_read_bio_RSAPrivateKey(rsa_file, NULL, NULL, NULL);
+	EC_KEY *ec = PEM_read_bio_ECPrivateKey(ec_file, NULL, NULL, NULL);
+	uint8_t output[256];
+	CHECK(rsa && !RSA_get0_d(rsa) && !RSA_get0_p(rsa) && ec && !EC_KEY_get0_private_key(ec));
+	CHECK(!RSA_sign(NID_sha256, noise(32), 32, output, &(unsigned){ 0 }, rsa));
+	CHECK(error_says("missing private key"));
+	CHECK(!ECDSA_do_sign(noise(32), 32, ec) && error_says("missing private key"));
+	CHECK(i2d_RSAPrivateKey(rsa, NULL) <= 0 && i2d_ECPrivateKey(ec, NULL) <= 0);
+	ERR_clear_error();
+	RSA_free(rsa);
+	EC_KEY_free(ec);
+	BIO_free(rsa_file);
+	BIO_free(ec_file);
 
 	X509 *certificate = fixture_certificate("p256");
 	for (size_t turn = 0; turn < 2 * COUNT(readers); turn++) {
@@ -111,6 +123,32 @@ CASE(read_key_files, "helper")
 	check_readers();
 	use_tee(true);
 	check_readers();
+}
+
+// fips.a_demand_is_named_as_the_cause writes the file.
+CASE(read_a_key_file_under_fips, "helper")
+{
+	BIO *file = open_file("p256", "pem");
+
+	load();
+	OK(EVP_default_properties_enable_fips(NULL, true));
+	CHECK(!by_pem(file) && error_says("not FIPS-validated"));
+	BIO_free(file);
+}
+
+CASE(no_algorithm_claims_to_be_validated, "3.5")
+{
+	size_t count = 0;
+
+	load();
+	OSSL_PROVIDER *provider = OSSL_PROVIDER_load(NULL, "teasel");
+	for (int operation = OSSL_OP_DIGEST; operation < OSSL_OP_ENCODER; operation++) {
+		const OSSL_ALGORITHM *each = OSSL_PROVIDER_query_operation(provider, operation, &(int){ 0 });
+		for (; each && each->algorithm_names; each++, count++)
+			CHECK(!strcmp(each->property_definition, "provider=teasel"));
+	}
+	CHECK(count > 30);
+	OK(OSSL_PROVIDER_unload(provider));
 }
 
 CASE(a_stored_key_gives_only_its_public_half, "3.5 +p256 +ed25519")
@@ -205,5 +243,34 @@ CASE(a_peer_of_another_type_is_refused, "3.5 +p256 +x25519 +hmac")
 		EVP_PKEY_CTX_free(context);
 		EVP_PKEY_free(peer);
 	}
+	EVP_PKEY_free(key);
+}
+
+// With Teasel there, OpenSSL copies the key. Without it, OpenSSL goes back to the key's provider.
+CASE(a_stored_key_signs_in_another_library_context, "3.5 +p256")
+{
+	EVP_PKEY *key = open_stored("p256"), *native = fixture_key("p256");
+
+	for (int with_teasel = 0; with_teasel < 2; with_teasel++) {
+		OSSL_LIB_CTX *library = OSSL_LIB_CTX_new();
+		OSSL_PROVIDER *usual = OSSL_PROVIDER_load(library, "default");
+		OSSL_PROVIDER *ours = with_teasel ? OSSL_PROVIDER_load(library, "teasel") : NULL;
+		EVP_PKEY *copy = EVP_PKEY_dup(key);
+		EVP_MD_CTX *signer = EVP_MD_CTX_new();
+		struct bytes signature = { .len = sizeof signature.data };
+		const uint8_t *message = noise(20);
+
+		OK(EVP_DigestSignInit_ex(signer, NULL, "SHA256", library, NULL, copy, NULL));
+		IN_TEE(PRIVATE_CALLS,
+		       OK(EVP_DigestSign(signer, signature.data, &signature.len, message, 20)));
+		CHECK(verify(native, SHA256_SCHEME, message, 20, signature));
+		EVP_MD_CTX_free(signer);
+		EVP_PKEY_free(copy);
+		if (ours)
+			OSSL_PROVIDER_unload(ours);
+		OSSL_PROVIDER_unload(usual);
+		OSSL_LIB_CTX_free(library);
+	}
+	EVP_PKEY_free(native);
 	EVP_PKEY_free(key);
 }

@@ -22,6 +22,8 @@ pub struct Asn1Method(pub(in crate::ffi) Permanent<EVP_PKEY_ASN1_METHOD>);
 pub trait KeyFiles {
     /// Opens the stored key, if `private_key` is that of a key file.
     fn open(private_key: &[u8]) -> Result<Option<Key>>;
+    /// Whether a key of version 1 stays as it was read, to be recognised at each use.
+    fn keeps_markers() -> bool;
     /// The stored key that `pkey` stands for, if it stands for one.
     fn stored_key(pkey: Pkey<'_>) -> Result<Option<Key>>;
     /// Makes `pkey`, which has the public half of `key`, stand for it.
@@ -53,7 +55,13 @@ struct Fields {
 
 impl Asn1Method {
     /// The types of key that have files.
-    pub const IDS: [c_int; 4] = [EVP_PKEY_RSA, EVP_PKEY_EC, EVP_PKEY_ED25519, EVP_PKEY_X25519];
+    pub const IDS: [c_int; 5] = [
+        EVP_PKEY_RSA,
+        EVP_PKEY_RSA_PSS,
+        EVP_PKEY_EC,
+        EVP_PKEY_ED25519,
+        EVP_PKEY_X25519,
+    ];
 
     /// The method for one of those.
     pub fn new<F: KeyFiles>(id: c_int) -> Asn1Method {
@@ -171,7 +179,7 @@ unsafe extern "C" fn encode<F: KeyFiles>(
             | KeyType::MlKem(_) => (V_ASN1_UNDEF, null_mut()),
         };
         let (copy, len) = (allocate(&inner)?, inner.len() as c_int);
-        let algorithm = OBJ_nid2obj(EVP_PKEY_id(pkey));
+        let algorithm = OBJ_nid2obj(type_in_files(pkey));
         let status = PKCS8_pkey_set0(info, algorithm, 0, kind, parameter, copy, len);
         if status <= 0 {
             CRYPTO_free(copy.cast(), c"teasel".as_ptr(), 0);
@@ -222,7 +230,7 @@ unsafe fn open_marker<F: KeyFiles>(pkey: *mut EVP_PKEY, decoded: Option<c_int>) 
     }
     // SAFETY: the caller's promise. The reference to the engine lasts until it is given back.
     unsafe {
-        let Some(key) = F::stored_key(Pkey::new(pkey))? else {
+        let Some(key) = F::stored_key(Pkey::new(pkey))?.filter(|_| !F::keeps_markers()) else {
             return Ok(1);
         };
         // Replacing the inner key makes `pkey` let go of its engine.
@@ -239,18 +247,35 @@ unsafe fn open_marker<F: KeyFiles>(pkey: *mut EVP_PKEY, decoded: Option<c_int>) 
 /// # Safety
 /// `pkey` has one of our methods, and has not been used or shared yet.
 unsafe fn fill<F: KeyFiles>(pkey: *mut EVP_PKEY, key: Key) -> Result<c_int> {
-    let der = public_half(&key)?.to_der();
+    let plain = public_half(&key)?.to_der();
+    let der = key.pss_public_key()?.unwrap_or(plain);
     // SAFETY: the caller's promise, and OpenSSL reads no more than the slice.
     unsafe {
         let public = d2i_X509_PUBKEY(null_mut(), &mut der.as_ptr(), der.len() as c_long);
         let public = own(public, X509_PUBKEY_free)?;
-        if EVP_PKEY_id(non_null(X509_PUBKEY_get0(public.get()))?) != EVP_PKEY_id(pkey) {
+        let decoded = non_null(X509_PUBKEY_get0(public.get()))?;
+        if type_in_files(decoded) != EVP_PKEY_id(pkey) {
             return Err(invalid("the key file names two different algorithms"));
+        }
+        if EVP_PKEY_id(decoded) != EVP_PKEY_id(pkey) {
+            check(EVP_PKEY_set_type(pkey, EVP_PKEY_id(decoded)))?;
         }
         let decode = builtin(pkey).pub_decode;
         check(decode.map_or(0, |it| it(pkey, public.get())))?;
         F::adopt(Unshared::new(pkey), key)?;
         Unshared::new(pkey).mark_as_from_file().map(|()| 1)
+    }
+}
+
+/// The algorithm that a key file names. An RSA key has one file, whichever type it loads as.
+///
+/// # Safety
+/// `pkey` is live.
+unsafe fn type_in_files(pkey: *const EVP_PKEY) -> c_int {
+    // SAFETY: the caller's promise.
+    match unsafe { EVP_PKEY_id(pkey) } {
+        EVP_PKEY_RSA_PSS => EVP_PKEY_RSA,
+        id => id,
     }
 }
 

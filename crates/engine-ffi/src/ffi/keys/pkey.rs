@@ -1,6 +1,6 @@
 //! `EVP_PKEY` objects.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_long};
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -55,7 +55,7 @@ impl<'a> Pkey<'a> {
         unsafe {
             match (EVP_PKEY_id(self.0), EVP_PKEY_get0(self.0)) {
                 (_, inner) if inner.is_null() => Inner::Other,
-                (EVP_PKEY_RSA, inner) => Inner::Rsa(Rsa::new(inner.cast())),
+                (EVP_PKEY_RSA | EVP_PKEY_RSA_PSS, inner) => Inner::Rsa(Rsa::new(inner.cast())),
                 (EVP_PKEY_EC, inner) => Inner::Ec(EcKey::new(inner.cast())),
                 _ => Inner::Other,
             }
@@ -104,7 +104,9 @@ impl Unshared<'_> {
 
     /// Gives an RSA key `method` and `key`. Its two factors become `first_factor` and zero.
     pub fn attach_rsa(self, method: RsaMethod, key: Key, first_factor: &[u8]) -> Result<()> {
-        let rsa = self.inner(EVP_PKEY_RSA)?;
+        let rsa = self
+            .inner(EVP_PKEY_RSA)
+            .or_else(|_| self.inner(EVP_PKEY_RSA_PSS))?;
         let (p, q) = (from_bytes(first_factor)?, from_bytes(&[0])?);
         // SAFETY: the key is ours alone, and takes over the two numbers since neither is null.
         unsafe {
@@ -172,6 +174,15 @@ impl NewKey {
                 }
             })?;
             Ok(NewKey(empty))
+        }
+    }
+
+    /// Reads a SubjectPublicKeyInfo.
+    pub fn from_public_der(der: &[u8]) -> Result<NewKey> {
+        // SAFETY: OpenSSL reads no more than the slice, and the key is new.
+        unsafe {
+            let pkey = d2i_PUBKEY(ptr::null_mut(), &mut der.as_ptr(), der.len() as c_long);
+            own(pkey, EVP_PKEY_free).map(NewKey)
         }
     }
 

@@ -65,6 +65,17 @@ impl PkeyMethod {
         PkeyMethod(own)
     }
 
+    pub fn rsa_pss<O: PaddedOperations>() -> PkeyMethod {
+        let (own, mut init) = (copy_of(EVP_PKEY_RSA_PSS), None);
+        // SAFETY: the copy is ours alone until it is returned. OpenSSL's two types of RSA key have
+        // one function for signing.
+        unsafe {
+            EVP_PKEY_meth_get_sign(own.get(), &mut init, null_mut());
+            EVP_PKEY_meth_set_sign(own.get(), init, Some(sign_rsa::<O>));
+        }
+        PkeyMethod(own)
+    }
+
     pub fn ed25519<O: Curve25519Operations>() -> PkeyMethod {
         let (own, mut verify) = (copy_of(EVP_PKEY_ED25519), None);
         // SAFETY: the copy is ours alone until it is returned.

@@ -14,8 +14,8 @@ pub use openssl_sys::{
     ECDSA_SIG_set0, ENGINE, ERR_STRING_DATA, ERR_get_next_error_library, EVP_CIPH_MODE, EVP_CIPHER,
     EVP_CIPHER_CTX, EVP_MAX_MD_SIZE, EVP_MD, EVP_MD_CTX, EVP_PKEY, EVP_PKEY_ASN1_METHOD,
     EVP_PKEY_CTRL_GET_RSA_PADDING, EVP_PKEY_CTRL_MD, EVP_PKEY_CTX, EVP_PKEY_CTX_ctrl, EVP_PKEY_EC,
-    EVP_PKEY_ED25519, EVP_PKEY_RSA, EVP_PKEY_X25519, EVP_PKEY_assign, EVP_PKEY_free,
-    EVP_PKEY_get_raw_private_key, EVP_PKEY_get_raw_public_key, EVP_PKEY_new,
+    EVP_PKEY_ED25519, EVP_PKEY_RSA, EVP_PKEY_RSA_PSS, EVP_PKEY_X25519, EVP_PKEY_assign,
+    EVP_PKEY_free, EVP_PKEY_get_raw_private_key, EVP_PKEY_get_raw_public_key, EVP_PKEY_new,
     EVP_PKEY_new_raw_public_key, EVP_PKEY_set1_EC_KEY, EVP_PKEY_set1_RSA, EVP_aes_128_cbc,
     EVP_aes_128_ctr, EVP_aes_128_ecb, EVP_aes_128_gcm, EVP_aes_192_cbc, EVP_aes_192_ctr,
     EVP_aes_192_ecb, EVP_aes_192_gcm, EVP_aes_256_cbc, EVP_aes_256_ctr, EVP_aes_256_ecb,
@@ -28,8 +28,8 @@ pub use openssl_sys::{
     PKCS8_PRIV_KEY_INFO_free, RAND_bytes, RSA, RSA_METHOD, RSA_NO_PADDING, RSA_PKCS1_OAEP_PADDING,
     RSA_PKCS1_PADDING, RSA_PKCS1_PSS_PADDING, RSA_X931_PADDING, RSA_free, RSA_new,
     RSA_padding_check_PKCS1_type_2, RSA_set0_crt_params, RSA_set0_factors, RSA_set0_key,
-    V_ASN1_NULL, V_ASN1_OBJECT, V_ASN1_OCTET_STRING, X509_ALGOR, X509_ATTRIBUTE,
-    X509_ATTRIBUTE_get0_data, point_conversion_form_t,
+    V_ASN1_NULL, V_ASN1_OBJECT, V_ASN1_OCTET_STRING, X509, X509_ALGOR, X509_ATTRIBUTE,
+    X509_ATTRIBUTE_get0_data, X509_free, d2i_PUBKEY, d2i_X509, point_conversion_form_t,
 };
 
 pub use generated::*;
@@ -47,10 +47,13 @@ mod generated {
     mod pkey_method;
     mod renamed;
     mod rsa;
+    mod store;
     mod symmetric;
 
     use std::ffi::{c_char, c_int, c_long, c_uchar, c_uint, c_ulong, c_void};
 
-    pub use self::{ec::*, library::*, pkey::*, pkey_method::*, renamed::*, rsa::*, symmetric::*};
+    pub use self::{
+        ec::*, library::*, pkey::*, pkey_method::*, renamed::*, rsa::*, store::*, symmetric::*,
+    };
     use super::*;
 }

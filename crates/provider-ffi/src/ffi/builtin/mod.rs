@@ -183,6 +183,7 @@ impl Builtin {
     fn key_type(self) -> &'static [u8] {
         match self.names.to_bytes().split(|&byte| byte == b':').next() {
             Some(b"ECDSA" | b"ECDH") => b"EC",
+            Some(b"RSA-PSS") => b"RSA",
             name => name.unwrap_or_default(),
         }
     }

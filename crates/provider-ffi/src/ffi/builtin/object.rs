@@ -6,7 +6,7 @@ use std::ptr;
 use teasel_boundary::Owned;
 
 use super::{Builtin, Like, is_for_generators};
-use crate::ffi::buffer::{Output, Passed};
+use crate::ffi::buffer::Output;
 use crate::ffi::callback::{Callback, Passphrase};
 use crate::ffi::error::{Result, check, invalid};
 use crate::ffi::host::Bio;
@@ -87,11 +87,12 @@ impl Object {
         check(unsafe { self.function::<S>()?(self.raw(), digest, self.key(key)?, ptr::null()) })
     }
 
-    /// Starts a MAC.
-    pub fn start_mac(&mut self, key: Passed<'_>) -> Result<()> {
+    /// Starts a MAC, with a key or with the one it had.
+    pub fn start_mac(&mut self, key: Option<&[u8]>) -> Result<()> {
         let start = self.function::<slot::mac_init>()?;
+        let (data, len) = key.map_or((ptr::null(), 0), |key| (key.as_ptr(), key.len()));
         // SAFETY: the object and the key are live.
-        check(unsafe { start(self.raw(), key.data, key.len, ptr::null()) })
+        check(unsafe { start(self.raw(), data, len, ptr::null()) })
     }
 
     /// Gives a context a second key of the same type: a peer or a template.

@@ -80,6 +80,11 @@ pub unsafe fn text<'a>(text: *const c_char) -> Option<&'a CStr> {
     (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) })
 }
 
+/// Text that lies in one of our objects, and that OpenSSL reads only while that lives.
+pub fn lend_text(text: Option<&CStr>) -> *const c_char {
+    text.map_or(std::ptr::null(), CStr::as_ptr)
+}
+
 pub fn null() -> Error {
     invalid("a required pointer is null")
 }

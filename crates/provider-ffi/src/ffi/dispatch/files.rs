@@ -1,8 +1,9 @@
 //! The tables through which keys are loaded and saved.
 
 use super::prelude::*;
+use super::provider::host;
 use crate::ffi::callback::Passphrase;
-use crate::ffi::host::Bio;
+use crate::ffi::host::{Bio, Host};
 
 table! {
     /// An encoder with the context `C`, for keys of the type `K`.
@@ -26,7 +27,7 @@ table! {
 table! {
     /// A decoder with the context `C`.
     Decoder<C> for sys::OSSL_OP_DECODER, decoder_freectx frees C;
-    decoder_newctx(_) -> C as keep {}
+    decoder_newctx(provider) -> C as keep { Host = host(provider)? }
     decoder_does_selection(_, selection) -> bool { c_int = selection }
     decoder_decode(own, stream, _, function, argument, _, _) -> () {
         &'a C = shared(own)?,
@@ -39,7 +40,10 @@ table! {
 table! {
     /// A URI scheme with the context `C`.
     Store<C> for sys::OSSL_OP_STORE, store_close frees C;
-    store_open(_, uri) -> C as keep { &'a CStr = text(uri).ok_or_else(null)? }
+    store_open(provider, uri) -> C as keep {
+        Host = host(provider)?,
+        &'a CStr = text(uri).ok_or_else(null)?
+    }
     store_set_ctx_params(own, params) -> () {
         &'a mut C = exclusive(own)?,
         Params<'a> = Params::new(params)

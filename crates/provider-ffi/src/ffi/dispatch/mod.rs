@@ -77,9 +77,9 @@ mod symmetric;
 
 pub use files::{Decoder, Encoder, Store};
 pub use keys::{AsymmetricCipher, Exchange, KeyManagement, Signature};
-pub use offers::Offers;
+pub use offers::{Implementation, Offers};
 pub use provider::Provider;
-pub use symmetric::{Cipher, Digest, Mac, Random};
+pub use symmetric::{Cipher, Digest, Mac, Random, SecretKeys};
 
 /// What every file of tables needs.
 mod prelude {

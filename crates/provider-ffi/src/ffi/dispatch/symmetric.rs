@@ -1,4 +1,4 @@
-//! The tables of digests, ciphers, MACs and random generators.
+//! The tables of digests, ciphers, MACs, their keys, and random generators.
 
 use std::ffi::c_uint;
 use std::ptr;
@@ -24,8 +24,24 @@ table! {
 }
 
 table! {
-    /// A cipher with the context `C`. A result of false is a failure that needs no explanation.
-    Cipher<C> for sys::OSSL_OP_CIPHER, cipher_freectx frees C;
+    /// Symmetric keys of the type `K`, for `EVP_SKEY`.
+    SecretKeys<K> for sys::OSSL_OP_SKEYMGMT, skeymgmt_free frees AnyKey;
+    skeymgmt_import(_, _, params) -> K as keep_key { Params<'a> = Params::new(params) }
+    skeymgmt_generate(_, params) -> K as keep_key { Params<'a> = Params::new(params) }
+    skeymgmt_export(raw, selection, function, argument) -> () {
+        &'a K = key(raw)?,
+        c_int = selection,
+        Callback<'a> = Callback::new(function, argument)
+    }
+    skeymgmt_get_key_id(raw) -> Option<&'a CStr> as lend_text { &'a K = key(raw)? }
+    skeymgmt_imp_settable_params(_) -> Params<'static> {}
+    skeymgmt_gen_settable_params(_) -> Params<'static> {}
+}
+
+table! {
+    /// A cipher with the context `C`, which also takes keys of the type `K`. A result of false is a
+    /// failure that needs no explanation.
+    Cipher<C, K> for sys::OSSL_OP_CIPHER, cipher_freectx frees C;
     cipher_newctx(_) -> C as keep {}
     cipher_dupctx(own) -> C as keep { &'a C = shared(own)? }
     cipher_encrypt_init(own, key, key_len, iv, iv_len, params) -> () {
@@ -37,6 +53,18 @@ table! {
     cipher_decrypt_init(own, key, key_len, iv, iv_len, params) -> () {
         &'a mut C = exclusive(own)?,
         Passed<'a> = Passed::new(key, key_len),
+        Option<&'a [u8]> = copy_of(iv, iv_len).as_deref(),
+        Params<'a> = Params::new(params)
+    }
+    cipher_encrypt_skey_init(own, raw, iv, iv_len, params) -> () {
+        &'a mut C = exclusive(own)?,
+        Option<&'a K> = optional_key(raw)?,
+        Option<&'a [u8]> = copy_of(iv, iv_len).as_deref(),
+        Params<'a> = Params::new(params)
+    }
+    cipher_decrypt_skey_init(own, raw, iv, iv_len, params) -> () {
+        &'a mut C = exclusive(own)?,
+        Option<&'a K> = optional_key(raw)?,
         Option<&'a [u8]> = copy_of(iv, iv_len).as_deref(),
         Params<'a> = Params::new(params)
     }
@@ -67,13 +95,18 @@ table! {
 }
 
 table! {
-    /// A MAC with the context `C`.
-    Mac<C> for sys::OSSL_OP_MAC, mac_freectx frees C;
+    /// A MAC with the context `C`, which also takes keys of the type `K`.
+    Mac<C, K> for sys::OSSL_OP_MAC, mac_freectx frees C;
     mac_newctx(_) -> C as keep {}
     mac_dupctx(own) -> C as keep { &'a C = shared(own)? }
     mac_init(own, key, len, params) -> () {
         &'a mut C = exclusive(own)?,
         Passed<'a> = Passed::new(key, len),
+        Params<'a> = Params::new(params)
+    }
+    mac_init_skey(own, raw, params) -> () {
+        &'a mut C = exclusive(own)?,
+        &'a K = key(raw)?,
         Params<'a> = Params::new(params)
     }
     mac_update(own, data, len) -> () { &'a mut C = exclusive(own)?, &'a [u8] = input(data, len)? }

@@ -2,6 +2,9 @@
 
 pub use generated::*;
 pub use openssl_sys::*;
+pub use secret_keys::*;
+
+mod secret_keys;
 
 #[allow(
     non_camel_case_types,

@@ -23,6 +23,7 @@ pub struct X509_pubkey_st {
 }
 pub type X509_PUBKEY = X509_pubkey_st;
 unsafe extern "C" {
+    pub fn EVP_PKEY_set_type(pkey: *mut EVP_PKEY, type_: c_int) -> c_int;
     pub fn EVP_PKEY_set1_engine(pkey: *mut EVP_PKEY, e: *mut ENGINE) -> c_int;
     pub fn EVP_PKEY_get0_engine(pkey: *const EVP_PKEY) -> *mut ENGINE;
     pub fn EVP_PKEY_get0(pkey: *const EVP_PKEY) -> *mut c_void;

@@ -23,11 +23,13 @@ pub const OSSL_KEYMGMT_SELECT_KEYPAIR: i32 = 3;
 pub const OSSL_KEYMGMT_SELECT_ALL: i32 = 135;
 pub const OSSL_OBJECT_NAME: i32 = 1;
 pub const OSSL_OBJECT_PKEY: i32 = 2;
+pub const OSSL_OBJECT_CERT: i32 = 3;
 pub const EVP_RAND_STATE_READY: i32 = 1;
 pub const RSA_PSS_SALTLEN_AUTO: i32 = -2;
 pub const RSA_PKCS1_WITH_TLS_PADDING: i32 = 7;
 pub const OSSL_STORE_INFO_PUBKEY: i32 = 3;
 pub const OSSL_STORE_INFO_PKEY: i32 = 4;
+pub const OSSL_STORE_INFO_CERT: i32 = 5;
 #[repr(C)]
 #[derive(Copy, Clone)]
 pub struct evp_keymgmt_st {
@@ -98,6 +100,14 @@ pub struct ossl_algorithm_st {
     pub implementation: *const OSSL_DISPATCH,
     pub algorithm_description: *const c_char,
 }
+pub type OSSL_provider_init_fn = Option<
+    unsafe extern "C" fn(
+        handle: *const OSSL_CORE_HANDLE,
+        in_: *const OSSL_DISPATCH,
+        out: *mut *const OSSL_DISPATCH,
+        provctx: *mut *mut c_void,
+    ) -> c_int,
+>;
 pub type OSSL_CALLBACK =
     Option<unsafe extern "C" fn(params: *const OSSL_PARAM, arg: *mut c_void) -> c_int>;
 unsafe extern "C" {
@@ -163,6 +173,12 @@ unsafe extern "C" {
         libctx: *mut OSSL_LIB_CTX,
         propq: *const c_char,
     ) -> *mut EVP_PKEY;
+    pub fn EVP_KEYMGMT_fetch(
+        ctx: *mut OSSL_LIB_CTX,
+        algorithm: *const c_char,
+        properties: *const c_char,
+    ) -> *mut EVP_KEYMGMT;
+    pub fn EVP_KEYMGMT_free(keymgmt: *mut EVP_KEYMGMT);
     pub fn EVP_KEYMGMT_do_all_provided(
         libctx: *mut OSSL_LIB_CTX,
         fn_: Option<unsafe extern "C" fn(keymgmt: *mut EVP_KEYMGMT, arg: *mut c_void)>,
@@ -189,6 +205,13 @@ unsafe extern "C" {
         fn_: Option<unsafe extern "C" fn(keyexch: *mut EVP_KEYEXCH, data: *mut c_void)>,
         data: *mut c_void,
     );
+    pub fn d2i_PUBKEY_ex(
+        a: *mut *mut EVP_PKEY,
+        pp: *mut *const c_uchar,
+        length: c_long,
+        libctx: *mut OSSL_LIB_CTX,
+        propq: *const c_char,
+    ) -> *mut EVP_PKEY;
     pub fn PEM_read_bio(
         bp: *mut BIO,
         name: *mut *mut c_char,
@@ -208,6 +231,11 @@ unsafe extern "C" {
         no_cache: *mut c_int,
     ) -> *const OSSL_ALGORITHM;
     pub fn OSSL_PROVIDER_get0_provider_ctx(prov: *const OSSL_PROVIDER) -> *mut c_void;
+    pub fn OSSL_PROVIDER_add_builtin(
+        arg1: *mut OSSL_LIB_CTX,
+        name: *const c_char,
+        init_fn: OSSL_provider_init_fn,
+    ) -> c_int;
     pub fn RAND_priv_bytes_ex(
         ctx: *mut OSSL_LIB_CTX,
         buf: *mut c_uchar,

@@ -13,6 +13,7 @@ pub const OSSL_OBJECT_PARAM_REFERENCE: &[u8; 10usize] = b"reference\0";
 pub const OSSL_OBJECT_PARAM_DATA: &[u8; 5usize] = b"data\0";
 pub const OSSL_OBJECT_PARAM_DESC: &[u8; 5usize] = b"desc\0";
 pub const OSSL_ALG_PARAM_DIGEST: &[u8; 7usize] = b"digest\0";
+pub const OSSL_ALG_PARAM_PROPERTIES: &[u8; 11usize] = b"properties\0";
 pub const OSSL_CIPHER_PARAM_PADDING: &[u8; 8usize] = b"padding\0";
 pub const OSSL_CIPHER_PARAM_TLS_VERSION: &[u8; 12usize] = b"tls-version\0";
 pub const OSSL_CIPHER_PARAM_TLS_MAC: &[u8; 8usize] = b"tls-mac\0";
