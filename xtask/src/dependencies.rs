@@ -24,7 +24,7 @@ const ALLOWED: [&str; 9] = [
 
 /// The name and version of every crate that goes onto a device, with its licence.
 pub fn shipped() -> Result<BTreeMap<String, String>> {
-    let programs = product::PACKAGES.map(|package| format!("--package={package}"));
+    let programs = product::package_options()?;
     let all = ["--workspace".to_owned()];
     let mut crates = BTreeMap::new();
     for (workspace, scope) in [

@@ -19,8 +19,10 @@ mod files;
 mod firmware;
 mod host;
 pub mod image;
+pub mod install;
 mod kernel;
 mod product;
+pub mod python;
 mod rootfs;
 pub mod step;
 mod target;
@@ -29,6 +31,7 @@ mod toolchain;
 
 use std::path::{Path, PathBuf};
 
+pub use apt::source as debian_source;
 pub use board::{Board, DeviceState, Options, Output, SerialConsole};
 pub use firmware::{Core, Crypto, Firmware, Production, optee_source, refuse_shim, untested};
 pub use host::install as install_packages;

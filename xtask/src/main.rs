@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 use clap::Parser;
 use xtask::cross::{self, OpenSsl};
-use xtask::{Machine, Options, SerialConsole, image, step, tasks};
+use xtask::{Machine, Options, SerialConsole, image, install, step, tasks};
 
 /// Tells a failure of `run` itself from that of its command, as `timeout` and `env` do.
 const RUN_FAILED: u8 = 125;
@@ -55,6 +55,9 @@ enum Task {
     /// The part of `soak` that watches the memory of both worlds.
     #[command(hide = true)]
     SoakMemory,
+    /// The part of `soak` that builds for riscv64, and tests that under qemu-user.
+    #[command(hide = true)]
+    SoakRiscv64,
     /// The build that tests on the workstation wait for.
     #[command(hide = true)]
     BuildHost,
@@ -66,6 +69,8 @@ enum Task {
     },
     /// Build what goes onto a device: firmware, an SD card image and packages.
     Image(image::Arguments),
+    /// Build what goes onto a device with your own compiler, and lay it out in a directory.
+    Install(Box<install::Arguments>),
     /// Make every key that signs an image: for the boot ROM, for U-Boot and for the TAs.
     Keys {
         /// A new directory.
@@ -140,9 +145,11 @@ fn perform(task: Task) -> Result<u8> {
         Task::Bindings { check } => tasks::bindings::bindings(check).map(|()| 0),
         Task::Soak(arguments) => tasks::soak::soak(&arguments).map(status),
         Task::SoakMemory => tasks::soak::memory().map(status),
+        Task::SoakRiscv64 => tasks::riscv64::riscv64().map(status),
         Task::BuildHost => tasks::builds::host_tests().map(|()| 0),
         Task::BuildBoard { board } => tasks::builds::board(board).map(|()| 0),
         Task::Image(arguments) => image::image(&arguments).map(|()| 0),
+        Task::Install(arguments) => install::install(&arguments).map(|()| 0),
         Task::Keys { directory, bits } => image::generate_keys(&directory, bits).map(|()| 0),
         Task::Card { file } => SerialConsole::boot(&file)?.attach().map(|()| 0),
         Task::CrossTest(arguments) => tasks::cross_test::cross_test(arguments).map(status),

@@ -2,12 +2,12 @@
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Arguments, card};
-use crate::product::signing::published_keys;
+use crate::product::signing;
 use crate::{checkout, files, host, step};
 
 /// The sizes of RSA key that the boot ROM, U-Boot and OP-TEE all take.
@@ -46,64 +46,10 @@ pub fn check(arguments: &Arguments, scratch: &Path) -> Result<Option<PathBuf>> {
         return Ok(None);
     };
     host::install_packages()?;
-    let (name, public) = (key.display(), public_half(key)?);
-    ensure!(
-        !public.is_empty(),
-        "--ta-key: {name} is not an unencrypted RSA key in PEM"
-    );
-    ensure!(
-        arguments.signatures.is_some() || !rsa(key, &["-pubout"])?.is_empty(),
-        "--ta-key: {name} is a public key; add --signatures DIR to sign elsewhere"
-    );
-    let file = scratch.join("ta-key.pub");
-    fs::write(&file, format!("{public}\n"))?;
-    let bits = modulus_bits(&["rsa", "-pubin"], &file)?;
-    ensure!(
-        (2048..=4096).contains(&bits),
-        "--ta-key: {name} has {bits} bits; OP-TEE takes 2048 to 4096"
-    );
-
+    let public = signing::check_key(key, arguments.signatures.is_some(), scratch)?;
     if arguments.production {
-        let mut published = files::walk(&checkout("crates/cli/src/doctor/published-keys"))?;
-        for directory in [&arguments.dev_kit, &arguments.optee_src]
-            .into_iter()
-            .flatten()
-        {
-            published.extend(published_keys(directory));
-        }
-        for other in published {
-            ensure!(
-                public_half(&other)? != public,
-                "--production refuses {name}: it is OP-TEE's default signing key, which everybody \
-                 has. Make your own: cargo xtask keys DIR"
-            );
-        }
+        let trees = [&arguments.dev_kit, &arguments.optee_src];
+        signing::refuse_published(key, trees.into_iter().flatten())?;
     }
-    Ok(Some(file))
-}
-
-/// The size of the RSA key in a `file` that OpenSSL's `command` reads, or else zero.
-pub fn modulus_bits(command: &[&str], file: &Path) -> Result<usize> {
-    let mut openssl = Command::new("openssl");
-    openssl.args(command).args(["-noout", "-modulus", "-in"]);
-    let answer = host::ask(openssl.arg(file))?;
-    Ok(4 * answer.trim_start_matches("Modulus=").len())
-}
-
-/// In PEM, or empty if the file holds no RSA key.
-fn public_half(key: &Path) -> Result<String> {
-    let from_private = rsa(key, &["-pubout"])?;
-    if from_private.is_empty() {
-        rsa(key, &["-pubin", "-pubout"])
-    } else {
-        Ok(from_private)
-    }
-}
-
-fn rsa(key: &Path, arguments: &[&str]) -> Result<String> {
-    let mut openssl = Command::new("openssl");
-    openssl
-        .args(["rsa", "-inform", "PEM", "-passin", "pass:", "-in"])
-        .arg(key);
-    host::ask(openssl.args(arguments).stdin(Stdio::null()))
+    Ok(Some(public))
 }

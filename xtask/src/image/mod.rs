@@ -19,8 +19,8 @@ pub use self::keys::generate as generate_keys;
 use self::manifest::Manifest;
 use crate::firmware::{self, Core, Production};
 use crate::product::Overlay;
-use crate::product::signing::Signer;
-use crate::{Firmware, Machine, Options, checkout, cross, files, kernel, rootfs};
+use crate::product::signing::{self, Signer};
+use crate::{Firmware, Machine, Options, checkout, cross, files, host, kernel, rootfs};
 
 const SABRE: &str = "imx-mx7dsabresd";
 const NO_CARD: [&str; 2] = ["no_card", "dev_kit"];
@@ -213,12 +213,7 @@ impl Arguments {
              this unprotected card; for keys that close no real device, add --sign-development"
         );
         if let Some(kit) = &self.dev_kit {
-            let is_kit = kit.join("lib/libutee.a").exists();
-            ensure!(
-                is_kit,
-                "--dev-kit: {} has no lib/libutee.a; name OP-TEE's export-ta_arm32 or export-ta_arm64",
-                kit.display()
-            );
+            signing::check_kit(kit)?;
         } else if self.machine == Machine::QemuArm64 {
             let changes_firmware =
                 self.ta_key.is_some() || self.optee_src.is_some() || !self.optee_options.is_empty();
@@ -327,6 +322,7 @@ impl Arguments {
                 dev_kit,
                 key,
                 signatures: self.signatures.clone(),
+                python: host::PYTHON.into(),
             }),
             None => Signer::development(dev_kit),
         }

@@ -1,44 +1,25 @@
 //! Teasel itself, built for a board and laid out as on its root.
 
+pub mod contents;
 pub mod signing;
 mod supplicant;
+pub mod sysroot;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use teasel_descriptor::Ta;
 
+use self::contents::{DEVELOPMENT_MARK, Directories, Item, Source};
 use self::signing::Signer;
 use crate::step::{self, Step};
 use crate::{Options, Target, cache, checkout, cross, files, firmware};
 
-pub const PACKAGES: [&str; 4] = [
-    "teasel-engine",
-    "teasel-provider",
-    "teasel-pkcs11",
-    "teasel-cli",
-];
 /// Features of the TAs.
 pub const CRASH_COMMAND: &str = "teasel-ta-optee/crash-command";
-const ARITHMETIC: &str = "teasel-ta-optee/arithmetic";
+pub const ARITHMETIC: &str = "teasel-ta-optee/arithmetic";
 const REMEDY: &str = "mend the errors above";
-const TA_DIRECTORY: &str = "usr/lib/optee_armtz";
-
-/// Files of the checkout, each with its place on the board.
-const DATA: [(&str, &str); 4] = [
-    ("crates/engine-ffi/engine.cnf", "etc/teasel/engine.cnf"),
-    ("crates/engine-ffi/include/teasel.h", "usr/include/teasel.h"),
-    (
-        "crates/provider-ffi/provider.cnf",
-        "etc/teasel/provider.cnf",
-    ),
-    (
-        "packaging/teasel.module",
-        "usr/share/p11-kit/modules/teasel.module",
-    ),
-];
 
 /// A tree of Teasel's files.
 pub struct Overlay {
@@ -97,8 +78,9 @@ impl Overlay {
         self.mark_as_development()?;
         if *self.target == Target::ARMHF {
             let peer = firmware::pkcs11_ta()?;
-            let place = Path::new(TA_DIRECTORY).join(peer.file_name().unwrap_or_default());
-            self.add(&peer, place)?;
+            let directory = Directories::default().ta_dir;
+            let directory = Path::new(directory.trim_start_matches('/'));
+            self.add(&peer, directory.join(peer.file_name().unwrap_or_default()))?;
         }
         Ok(())
     }
@@ -108,17 +90,24 @@ impl Overlay {
         files::install(file, &self.root.join(place))
     }
 
-    pub fn add_data(&self) -> Result<()> {
-        DATA.iter()
-            .try_for_each(|(file, place)| self.add(&checkout(file), place))
+    /// All that belongs in the tree.
+    pub fn contents(&self) -> Result<Vec<Item>> {
+        Directories::default().contents(&format!("/usr/lib/{}", self.target.triplet))
     }
 
-    /// `teasel doctor` warns of this file.
+    /// Adds the files that need no build.
+    pub fn add_data(&self) -> Result<()> {
+        for item in self.contents()? {
+            if let Source::Checkout(file) = item.source {
+                self.add(&file, item.place)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn mark_as_development(&self) -> Result<()> {
-        self.add(
-            &checkout("packaging/development-image"),
-            "etc/teasel/development-image",
-        )
+        let (file, place) = DEVELOPMENT_MARK;
+        self.add(&checkout(file), place)
     }
 
     /// Has `cargo` build the front ends and the command in `directory`.
@@ -131,31 +120,16 @@ impl Overlay {
             "--target",
             self.target.rust,
         ]);
-        for package in PACKAGES {
-            cargo.args(["--package", package]);
-        }
+        cargo.args(package_options()?);
         let built = directory.join(self.target.rust).join("release");
-        let libraries = format!("usr/lib/{}", self.target.triplet);
-        let programs = [
-            (
-                "libteasel_engine.so",
-                format!("{libraries}/engines-1.1/teasel.so"),
-            ),
-            (
-                "libteasel_provider.so",
-                format!("{libraries}/ossl-modules/teasel.so"),
-            ),
-            (
-                "libteasel_pkcs11.so",
-                format!("{libraries}/pkcs11/teasel.so"),
-            ),
-            ("teasel", "usr/bin/teasel".to_owned()),
-        ];
         step::routine("Building the front ends and the command", REMEDY, |step| {
             step.run(&mut cargo)?;
-            programs.iter().try_for_each(|(file, place)| {
-                self.stage(step, &built.join(file), place, |_| Ok(()))
-            })
+            for item in self.contents()? {
+                if let Source::Cargo { file, .. } = item.source {
+                    self.stage(step, &built.join(file), &item.place, |_| Ok(()))?;
+                }
+            }
+            Ok(())
         })
     }
 
@@ -170,16 +144,15 @@ impl Overlay {
         let remedy = "check the key and any signatures, as docs/deployment.md describes";
         step::routine("Signing the TAs", remedy, |step| {
             // All are tried, so that one run leaves every digest that needs a signature.
-            let failures: Vec<_> = Ta::ALL
-                .iter()
-                .filter_map(|&ta| {
-                    let place = format!("{TA_DIRECTORY}/{}.ta", ta.uuid());
-                    let staged = self.stage(step, &built.join(ta.name()), &place, |elf| {
-                        signer.sign(step, ta, elf)
+            let mut failures = Vec::new();
+            for item in self.contents()? {
+                if let Source::Ta(ta) = item.source {
+                    let staged = self.stage(step, &built.join(ta.name()), &item.place, |elf| {
+                        signer.sign(&|command| step.run(command), ta, elf)
                     });
-                    staged.err().map(|error| format!("\n  {error:#}"))
-                })
-                .collect();
+                    failures.extend(staged.err().map(|error| format!("\n  {error:#}")));
+                }
+            }
             ensure!(failures.is_empty(), "{}", failures.concat());
             Ok(())
         })
@@ -190,7 +163,7 @@ impl Overlay {
         &self,
         step: &Step,
         program: &Path,
-        place: &str,
+        place: &Path,
         finish: impl FnOnce(&Path) -> Result<()>,
     ) -> Result<()> {
         let _lock = self.lock()?;
@@ -211,6 +184,13 @@ impl Overlay {
         files::install(&stripped, &staged)?;
         Ok(fs::File::open(&staged)?.set_modified(built)?)
     }
+}
+
+/// Cargo's options that choose the packages which go on a device.
+pub fn package_options() -> Result<Vec<String>> {
+    Ok(contents::package_options(
+        &Directories::default().contents("/usr/lib")?,
+    ))
 }
 
 /// Builds the TAs in `directory`, whose staging lock the caller holds, and returns their folder.

@@ -6,20 +6,11 @@ use std::process::Command;
 use anyhow::Result;
 
 use super::Overlay;
+use super::contents::Source;
 use crate::cache::Key;
 use crate::{apt, checkout, files, host, step};
 
 const REMEDY: &str = "check any change to firmware/supplicant";
-
-/// What the build makes, each with its place on the board.
-const FILES: [(&str, &str); 3] = [
-    ("tee-supplicant", "usr/sbin/tee-supplicant"),
-    ("tee-standby", "usr/libexec/teasel/tee-standby"),
-    (
-        "copyright",
-        "usr/share/doc/teasel-tas/tee-supplicant.copyright",
-    ),
-];
 
 impl Overlay {
     /// Builds it with these flags for the C compiler, and returns the version of its source.
@@ -46,8 +37,10 @@ impl Overlay {
                 files::remove_dir(&tree)
             })
         })?;
-        for (file, place) in FILES {
-            self.add(&built.join(file), place)?;
+        for item in self.contents()? {
+            if let Source::Supplicant(file) = item.source {
+                self.add(&built.join(file), item.place)?;
+            }
         }
         Ok(fs::read_to_string(built.join("version"))?)
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::cross::{self, host_cargo};
-use crate::{Target, checkout, dependencies, files, firmware, host, step};
+use crate::{Target, checkout, dependencies, files, firmware, host, python, step};
 
 const WORKSPACES: [&str; 4] = [".", "tas", "firmware/accel", "fuzz"];
 
@@ -58,6 +58,10 @@ fn checks() -> Result<Vec<(String, Command)>> {
     let mut shellcheck = Command::new("shellcheck");
     shellcheck.current_dir(checkout("")).args(shell_scripts()?);
     add("shellcheck", shellcheck, "--external-sources");
+    add("oelint-adv", oelint()?, "--quiet --release wrynose");
+    let mut ruff = python::tool("ruff", &["ruff==0.17.5"])?;
+    ruff.current_dir(checkout("tests/system/tests/install"));
+    add("ruff", ruff, "check --no-cache --extend-select ANN");
 
     add(
         "clippy",
@@ -102,6 +106,28 @@ fn checks() -> Result<Vec<(String, Command)>> {
         "doc --keep-going --workspace --lib --examples --no-deps --all-features",
     );
     Ok(checks)
+}
+
+/// The linter of the Yocto layer.
+fn oelint() -> Result<Command> {
+    let packages = [
+        "oelint-adv==9.11.2",
+        "oelint-data==1.5.26",
+        "oelint-parser==8.13.2",
+    ];
+    let mut oelint = python::tool("oelint-adv", &packages)?;
+    for rule in [
+        // Teasel has no public pages to name, and nothing in the layer is for the build host.
+        "var.mandatoryvar.HOMEPAGE",
+        "var.suggestedvar.BUGTRACKER",
+        "var.bbclassextend",
+        // It does not see that a distro feature guards the changes to other recipes.
+        "vars.noncoreoverride",
+    ] {
+        oelint.arg(format!("--suppress=oelint.{rule}"));
+    }
+    oelint.args(files::walk(&checkout("packaging/meta-teasel"))?);
+    Ok(oelint)
 }
 
 fn shell_scripts() -> Result<Vec<PathBuf>> {

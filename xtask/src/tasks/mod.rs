@@ -13,6 +13,7 @@ mod parts;
 pub mod pkcs11;
 pub mod programs;
 mod queue;
+pub mod riscv64;
 pub mod run;
 pub mod soak;
 pub mod suite;

@@ -124,6 +124,8 @@ pub const SOAK: Table = &[
     ("pkcs11-board-all", Pkcs11(&[BOARD]), "--on board"),
     ("pkcs11-trixie", Pkcs11(&[HOST]), "--on trixie"),
     ("pkcs11-runtimes", Pkcs11(&[HOST]), "--on runtimes"),
+    ("install", System, "install"),
+    ("riscv64", Task(&[]), "soak-riscv64"),
     ("consumers", Script("tests/consumers.sh"), ""),
     ("front-end-memory", Suite(None), "--host --once --only long"),
     ("programs", Task(&[HOST]), "programs"),

@@ -10,6 +10,7 @@ use super::u_boot::UBoot;
 use super::{Signer, fill_in, signed_elsewhere};
 use crate::files;
 use crate::image::keys;
+use crate::product::signing;
 use crate::step::Step;
 
 pub const CERTIFICATE: &str = "crts/fit_crt.pem";
@@ -33,7 +34,7 @@ pub struct PublicKey {
 impl PublicKey {
     pub(super) fn of(signer: &Signer) -> Result<Self> {
         let certificate = signer.directory.join(CERTIFICATE);
-        let bits = keys::modulus_bits(&["x509"], &certificate)?;
+        let bits = signing::modulus_bits(&["x509"], &certificate)?;
         ensure!(
             keys::BITS.contains(&bits),
             "{CERTIFICATE} must hold an RSA key of 2048, 3072 or 4096 bits"

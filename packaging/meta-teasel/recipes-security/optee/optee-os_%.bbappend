@@ -1,0 +1,1 @@
+require ${@bb.utils.contains('DISTRO_FEATURES', 'teasel', 'optee-os-teasel.inc', '', d)}
