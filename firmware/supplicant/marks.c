@@ -17,6 +17,8 @@
 #define NOTE "store"
 /* Added to the store's path: a hard link to its index, which stays when the store is moved. */
 #define LINK_SUFFIX ".index"
+/* How the names begin under which `teasel disk open` shows a disk. */
+#define TEASEL_DISK "/dev/mapper/teasel_"
 
 struct note {
 	char path[PATH_MAX], mount[PATH_MAX];
@@ -118,6 +120,25 @@ const char *marks_awaited_mount(const char *path)
 	if (*expected.mount && is_unmounted(expected.mount))
 		return expected.mount;
 	return mount_point("/etc/fstab", path, listed) && is_unmounted(listed) ? listed : NULL;
+}
+
+bool marks_needs_store(const char *path)
+{
+	char directory[PATH_MAX], deepest[PATH_MAX];
+	FILE *stream = setmntent("/etc/fstab", "re");
+	struct mntent *entry;
+	bool found = false;
+
+	if (!stream)
+		return false;
+	mount_point("/etc/fstab", path, deepest);
+	while (!found && (entry = getmntent(stream))) {
+		resolve(entry->mnt_dir, directory);
+		found = !strncmp(entry->mnt_fsname, TEASEL_DISK, strlen(TEASEL_DISK)) &&
+			!strcmp(directory, deepest);
+	}
+	endmntent(stream);
+	return found;
 }
 
 bool marks_expect_store(const char *path)

@@ -98,6 +98,8 @@ static void choose_path(void)
 		set_path(*usual);
 		if (count_objects() > OPTEES_OWN_OBJECTS && !stat(index_path, &file))
 			rank = 3 + (int64_t)file.st_mtime;
+		else if (marks_needs_store(path))
+			continue;
 		else if (marks_awaited_mount(path))
 			rank = 2;
 		else if (!stat(path, &file) && !ram_holds(path))

@@ -91,6 +91,8 @@ TEEC_Result store_answer(struct tee_ioctl_param *params);
 const char *marks_load(const char *chosen_path);
 /* A file system that must be mounted before the store at `path` can be there, or NULL. */
 const char *marks_awaited_mount(const char *path);
+/* Whether `path` is on a disk that `teasel disk` opens, with a secret from the store. */
+bool marks_needs_store(const char *path);
 /* Whether there was a store at `path`, which was not removed to reset the device. */
 bool marks_expect_store(const char *path);
 void marks_record(const char *path);

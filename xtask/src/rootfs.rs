@@ -82,7 +82,7 @@ pub fn unpacked(suite: &str, arch: &str, packages: &[&str]) -> Result<PathBuf> {
         })
 }
 
-fn pack(step: &Step, root: &Path, image: &Path) -> Result<()> {
+pub fn pack(step: &Step, root: &Path, image: &Path) -> Result<()> {
     let options = ["-all-root", "-no-xattrs", "-no-progress", "-comp", "lz4"];
     step.run(Command::new("mksquashfs").args([root, image]).args(options))?;
     let file = fs::File::options().write(true).open(image)?;

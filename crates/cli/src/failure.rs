@@ -116,7 +116,7 @@ impl From<gp_transport::Error> for Failure {
             InvalidInput => Cause::BadInput,
             NoPermission => Cause::Denied,
             NoLibrary | NoDevice | NoLogin | NoSupplicant | TaMissing | TaRejected | TaDied
-            | NoRoom | VersionMismatch => Cause::Unavailable,
+            | NoRoom | VersionMismatch | DeviceHidden => Cause::Unavailable,
             _ => Cause::Other,
         };
         Failure::new(cause, error)

@@ -5,11 +5,13 @@
 mod accounts;
 mod certificates;
 mod commands;
+mod disk;
 mod doctor;
 mod failure;
 mod files;
 mod key_source;
 mod request;
+mod root_secret;
 mod ssh;
 mod terminal;
 mod values;

@@ -34,7 +34,7 @@ const FIRST: c_int = 100;
 const FAULTS: c_int = 200;
 
 /// In the order of their codes, so new ones go last.
-const REASONS: [(ErrorKind, &str); 16] = [
+const REASONS: [(ErrorKind, &str); 17] = [
     (ErrorKind::Setting, "bad Teasel setting"),
     (ErrorKind::InvalidInput, "invalid input"),
     (
@@ -84,5 +84,9 @@ const REASONS: [(ErrorKind, &str); 16] = [
     (
         ErrorKind::NoLogin,
         "TEE logins need Linux 5.8 or later, and fail in a user namespace",
+    ),
+    (
+        ErrorKind::DeviceHidden,
+        "a sandbox hides /dev/tee0; bind it into the sandbox and allow it",
     ),
 ];

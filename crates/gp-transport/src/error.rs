@@ -53,6 +53,8 @@ pub enum ErrorKind {
     Tee,
     /// Reading or writing the caller's data failed.
     Io,
+    /// A sandbox or a container keeps the TEE device from this process.
+    DeviceHidden,
 }
 
 /// The client library call that failed.

@@ -16,6 +16,7 @@ use crate::{files, kernel, step};
 const STUB: u32 = 0x8000_0000;
 const KERNEL: u32 = 0x8080_0000;
 const DEVICE_TREE: u32 = 0x8300_0000;
+const INITRAMFS: u32 = 0x8800_0000;
 const OPTEE: u32 = 0xbe00_0000;
 
 const EMMC_SLOT: &str = "&usdhc3 { /delete-property/ no-mmc; no-sd; };";
@@ -33,6 +34,13 @@ const STUB_CODE: [u32; 6] = [
     OPTEE,
 ];
 
+/// A kernel, and how it finds its root.
+pub struct Linux {
+    pub kernel: PathBuf,
+    pub initramfs: Option<PathBuf>,
+    pub arguments: &'static str,
+}
+
 /// Builds what the board boots, and returns its OP-TEE.
 pub fn build(options: &Options) -> Result<PathBuf> {
     kernel::device_tree()?;
@@ -46,17 +54,35 @@ pub fn machine(
     cards: &[String],
     scratch: &Path,
 ) -> Result<Command> {
+    let linux = Linux {
+        kernel: kernel::build()?.join("zImage"),
+        initramfs: None,
+        arguments: "root=/dev/mmcblk0 rootwait ro rootfstype=squashfs init=/usr/sbin/board-init",
+    };
+    machine_with(&linux, options, optee, cards, scratch)
+}
+
+/// The same for another Linux.
+pub fn machine_with(
+    linux: &Linux,
+    options: &Options,
+    optee: &Path,
+    cards: &[String],
+    scratch: &Path,
+) -> Result<Command> {
     let stub = scratch.join("stub");
     fs::write(&stub, STUB_CODE.map(u32::to_le_bytes).as_flattened())?;
 
     let mut qemu = emulator::command("qemu-system-arm", options)?;
     qemu.args(["-machine", "mcimx7d-sabre"]);
-    for (file, address) in [
+    let mut loaded = vec![
         (stub, STUB),
-        (kernel::build()?.join("zImage"), KERNEL),
-        (device_tree(options, scratch)?, DEVICE_TREE),
+        (linux.kernel.clone(), KERNEL),
+        (device_tree(linux, options, scratch)?, DEVICE_TREE),
         (optee.to_owned(), OPTEE),
-    ] {
+    ];
+    loaded.extend(linux.initramfs.clone().map(|file| (file, INITRAMFS)));
+    for (file, address) in loaded {
         let file = escape(&file)?;
         qemu.args([
             "-device",
@@ -78,18 +104,24 @@ pub fn machine(
 
 /// The device tree with this boot's command line and seeds. OP-TEE takes the seed of its
 /// address layout from here, but not that of its generator.
-fn device_tree(options: &Options, scratch: &Path) -> Result<PathBuf> {
+fn device_tree(linux: &Linux, options: &Options, scratch: &Path) -> Result<PathBuf> {
     let (base, common) = (kernel::device_tree()?, options.kernel_arguments());
     let linux_seed = files::hex(&files::random::<64>()?);
     let layout_seed = files::hex(&files::random::<8>()?);
     let device = options.device.to_possible_value().unwrap_or_default();
     let device = device.get_name();
     let emmc = if options.has_emmc() { EMMC_SLOT } else { "" };
+    let (arguments, mut initramfs) = (linux.arguments, String::new());
+    if let Some(file) = &linux.initramfs {
+        let end = u64::from(INITRAMFS) + file.metadata()?.len();
+        initramfs = format!("linux,initrd-start = <{INITRAMFS}>; linux,initrd-end = <{end}>;");
+    }
     let source = format!(
         r#"/include/ "board.dts"
 / {{
     chosen {{
-        bootargs = "console=ttymxc0 {common} root=/dev/mmcblk0 rootwait ro rootfstype=squashfs init=/usr/sbin/board-init";
+        bootargs = "console=ttymxc0 {common} {arguments}";
+        {initramfs}
         rng-seed = [{linux_seed}];
     }};
     secure-chosen {{

@@ -7,6 +7,7 @@ mod emulator;
 mod imx7;
 mod options;
 mod sd_card;
+mod systemd;
 mod virt;
 
 use std::io::{self, Write};

@@ -6,6 +6,7 @@ mod keys;
 mod manifest;
 mod packages;
 mod sysroot;
+pub mod systemd;
 
 use std::fs;
 use std::path::{self, Path, PathBuf};

@@ -12,6 +12,7 @@ use crate::tasks::builds;
 use crate::{checkout, files, host};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+const UNITS: &str = "usr/lib/systemd/system";
 
 /// Each package takes the files whose place contains one of its words. The last takes the rest.
 const PACKAGES: [(&str, &[&str]); 5] = [
@@ -22,6 +23,8 @@ const PACKAGES: [(&str, &[&str]); 5] = [
             "tee-supplicant",
             "tee-standby",
             "udev",
+            "teasel.target",
+            "systemd/system/teasel/",
             "development-image",
         ],
     ),
@@ -55,12 +58,9 @@ pub fn write(overlay: &Overlay, out: &Path) -> Result<Vec<PathBuf>> {
         &checkout("packaging/60-teasel.rules"),
         "usr/lib/udev/rules.d/60-teasel.rules",
     )?;
-    // The unit's name in Debian, and in OP-TEE's own build.
-    for unit in ["tee-supplicant", "tee-supplicant@"] {
-        overlay.add(
-            &checkout("packaging/supplicant.conf"),
-            format!("usr/lib/systemd/system/{unit}.service.d/teasel.conf"),
-        )?;
+    let units = checkout("packaging/systemd");
+    for unit in files::walk(&units)? {
+        overlay.add(&unit, Path::new(UNITS).join(unit.strip_prefix(&units)?))?;
     }
     overlay.add(&checkout("LICENSE"), "usr/share/doc/teasel/copyright")?;
     builds::host()?;

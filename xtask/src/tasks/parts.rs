@@ -120,6 +120,7 @@ pub const SOAK: Table = &[
     ("card-tampering", System, "images tampering::"),
     ("card-production", System, "images production::"),
     ("sysroot", System, "images packages::"),
+    ("systemd", System, "images --nocapture systemd::"),
     ("vendor-trees", System, "images vendor::"),
     ("pkcs11-board-all", Pkcs11(&[BOARD]), "--on board"),
     ("pkcs11-trixie", Pkcs11(&[HOST]), "--on trixie"),

@@ -7,6 +7,7 @@ mod key;
 mod manual;
 mod message;
 mod sign;
+mod system;
 mod vault;
 mod workstation;
 
@@ -77,6 +78,8 @@ enum Command {
     #[command(flatten)]
     Message(message::Command),
     #[command(flatten)]
+    System(system::Command),
+    #[command(flatten)]
     Device(device::Command),
     #[command(flatten)]
     Workstation(Box<workstation::Command>),
@@ -108,6 +111,7 @@ impl Cli {
             Command::Unseal(output) => vault::unseal(&output),
             Command::Secret(command) => command.run(format),
             Command::Message(command) => command.run(),
+            Command::System(command) => command.run(format),
             Command::Device(command) => command.run(format),
             Command::Workstation(command) => command.run(format),
             Command::Manual(command) => command.run(),

@@ -86,9 +86,14 @@ fn connect(report: &mut Report) -> Option<(Tee, BackendInfo)> {
         Ok(info) => info.device.as_deref(),
         Err(_) => uses_libteec.then_some(Path::new(FIRST_DEVICE)),
     };
-    let reachable = match device {
-        Some(device) => check_device(report, device),
-        None => report.add(
+    let reachable = match (device, &info) {
+        (Some(_), Err(error)) if error.kind() == ErrorKind::DeviceHidden => {
+            let fix = "give the service BindPaths=/dev/tee0 and DeviceAllow=/dev/tee0 rw, \
+                       as that drop-in does";
+            report.add("device", Finding::failed(error, fix))
+        }
+        (Some(device), _) => check_device(report, device),
+        (None, _) => report.add(
             "device",
             Finding::skipped("TEASEL_LIBRARY chooses the backend"),
         ),

@@ -11,4 +11,5 @@ mod output;
 mod provisioning;
 mod rig;
 mod sign;
+mod system;
 mod vault;

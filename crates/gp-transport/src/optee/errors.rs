@@ -1,37 +1,16 @@
 //! Finds the causes behind the few codes that libteec, Linux and OP-TEE give.
 
-use std::fs::OpenOptions;
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::sandbox;
 use crate::gp::{self, Login, Param, code};
 use crate::{Error, ErrorKind, ErrorOrigin, Fault, Ta, os};
 
-const FIRST_DEVICE: &str = "/dev/tee0";
-
 /// libteec says only that it found no TEE, so look at the device ourselves.
 pub(super) fn explain_connect(error: Error, configured: Option<&Path>) -> Error {
-    let (kind, message) = match OpenOptions::new().read(true).write(true).open(FIRST_DEVICE) {
-        Ok(_) => return error,
-        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => (
-            ErrorKind::NoPermission,
-            format!(
-                "no permission to open {FIRST_DEVICE} as uid {}; \
-                     add the user to the device's group (tee) and log in again",
-                os::effective_uid()
-            ),
-        ),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => (
-            ErrorKind::NoDevice,
-            format!(
-                "there is no {FIRST_DEVICE}; boot with OP-TEE and a kernel that has CONFIG_OPTEE"
-            ),
-        ),
-        Err(cause) => (
-            ErrorKind::NoDevice,
-            format!("cannot open {FIRST_DEVICE}: {cause}"),
-        ),
+    let Some((kind, message)) = sandbox::obstacle() else {
+        return error;
     };
     match configured {
         None => error.explained(kind, message),

@@ -12,6 +12,7 @@ mod libteec;
 mod memory;
 mod owners;
 mod pages;
+mod sandbox;
 mod session;
 mod supplicant;
 mod tracked_fd;

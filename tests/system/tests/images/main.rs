@@ -7,6 +7,7 @@ mod hab;
 mod packages;
 mod production;
 mod quick;
+mod systemd;
 mod tampering;
 mod vendor;
 

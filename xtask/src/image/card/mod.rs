@@ -5,7 +5,7 @@
 
 mod fit;
 mod hab;
-mod linux;
+pub(super) mod linux;
 mod root;
 mod u_boot;
 
