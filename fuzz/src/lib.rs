@@ -8,7 +8,7 @@ pub use teasel_descriptor::Ta;
 
 use std::sync::atomic::AtomicU8;
 
-use teasel_descriptor::command::{Attest, CommandId, Provision};
+use teasel_descriptor::command::{Attest, CommandId};
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_requests::{Allowed, Call, SESSIONS, Slot, Target};
 use teasel_soft_tee::{Failure, Login, Session, SoftTee};
@@ -29,7 +29,7 @@ pub fn converse(ta: Ta, script: &[u8]) {
         ta,
         sessions: Vec::new(),
         // Wrapping is slow, so only some conversations do it.
-        wraps_imports: ta == Ta::Keys && script.first().is_some_and(|byte| byte % 8 == 7),
+        seals_files: ta == Ta::Keys && script.first().is_some_and(|byte| byte % 8 == 7),
     };
     device.sessions = (0..SESSIONS).map(|index| device.open(index)).collect();
     let allowed = Allowed {
@@ -48,23 +48,29 @@ struct Device {
     tee: SoftTee,
     ta: Ta,
     sessions: Vec<Session>,
-    /// Whether keys are delivered wrapped, which a fuzzer could never do by itself.
-    wraps_imports: bool,
+    /// Whether wrapped files are really encrypted, which a fuzzer could never do by itself.
+    seals_files: bool,
 }
 
 impl Target for Device {
     fn invoke(&mut self, session: usize, call: &mut Call) -> bool {
-        if self.wraps_imports
-            && call.command == CommandId::ImportKey as u32
-            // An import's request and a delivery are encoded alike.
-            && let Some(delivery) = call.message()
+        let opens = [CommandId::Provision, CommandId::ReleaseSecrets].map(|id| id as u32);
+        if self.seals_files
+            && opens.contains(&call.command)
+            && let Slot::Memory(_, file) = &mut call.slots[2]
         {
             let mut attest = Call::new(&Attest {
                 key: None,
                 nonce: &[0; 8],
             });
-            assert!(send(&self.sessions[0], &mut attest));
-            *call = Call::new(&Provision(&wrap::wrap(attest.reply::<Attest>(), delivery)));
+            // It fails while a reset is prepared.
+            if send(&self.sessions[0], &mut attest) {
+                *file = wrap::seal(attest.reply::<Attest>(), file);
+            }
+            let len = file.len();
+            if let Slot::Memory(_, output) = &mut call.slots[3] {
+                output.resize(len, 0);
+            }
         }
         send(&self.sessions[session], call)
     }

@@ -25,13 +25,25 @@ fn parse(bytes: &[u8]) {
     each_command!(bytes:
         Status CopyStream CloseStream Digest Cipher Gcm Random EncryptMessage DecryptMessage
         Reencrypt Sign Verify Encrypt Decrypt Derive GenerateRsa CreateKey ImportKey OpenKey ListKeys
-        DeleteKey CheckStore Enrol Attest PinSender Provision StartSeal SealSegment UnsealSegment
+        DeleteKey CheckStore SetTags PutCertificates GetCertificates
+        Enrol Attest PinSender Provision ReleaseSecrets HandOver
+        PrepareReset LatestReset FinishReset RelayKey AcceptSecrets OfferReset DecideReset
+        StartSeal SealSegment UnsealSegment
         PutSecret GetSecret DeleteSecret ListSecrets LeaseKey AdmitKey StoreKey StartLease EndLease
         CheckLease SetTags PutCertificates GetCertificates Encapsulate Decapsulate ExpandSeed
         SignWithSeed EncapsulateWith DecapsulateWithSeed
     );
     check::<fleet::Envelope>(bytes);
-    check::<fleet::Delivery>(bytes);
+    check::<fleet::Item>(bytes);
+    check::<fleet::v1::Delivery>(bytes);
+    for magic in [
+        fleet::WRAPPED_MAGIC,
+        fleet::v1::MAGIC,
+        fleet::HANDOVER_MAGIC,
+    ] {
+        let file = [magic, bytes].concat();
+        assert!(fleet::Wrapped::parse(&file).is_err() || fleet::Handover::parse(&file).is_err());
+    }
     assert!(Packed(bytes).items::<KeyInfo>().count() <= bytes.len());
     assert!(Packed(bytes).items::<c::SecretInfo>().count() <= bytes.len());
     for name in Packed(bytes).items::<Name>().flatten() {

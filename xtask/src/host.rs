@@ -22,11 +22,13 @@ const PACKAGES: &[&str] = &[
     "libc6-dev-armhf-cross",
     "libssl-dev",
     "lz4",
+    "opensc",
     "openssl",
     "pkgconf",
     "python3-cryptography",
     "python3-pyelftools",
     "shellcheck",
+    "softhsm2",
     "squashfs-tools",
     "xz-utils",
 ];

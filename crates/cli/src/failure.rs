@@ -99,7 +99,8 @@ impl Cause {
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
             LooksLikeBlob | GcmTooLong | BadCertificate | WrongCertificate => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
-            Version | NoLattice => Cause::Unavailable,
+            NotPinned | StaleHandover | OnlySpare => Cause::NotAuthentic,
+            Version | NoLattice | ResetPending => Cause::Unavailable,
             Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion | StoreReadOnly
             | StoreDenied => Cause::Storage,
             _ => Cause::Other,
@@ -133,11 +134,17 @@ impl From<teasel_fleet::Error> for Failure {
     fn from(error: teasel_fleet::Error) -> Self {
         use teasel_fleet::Error::*;
         match error {
-            Unacceptable(fault) => Failure::new(Cause::of_fault(fault), error),
-            DestinationsNeedSender => Failure::new(Cause::Usage, error),
-            NotProvisioningKey | BadSender | NewerVersion(_) => {
-                Failure::new(Cause::BadInput, error)
-            }
+            Unacceptable(_, fault) => Failure::new(Cause::of_fault(fault), error),
+            DestinationsNeedSender | Twice(_) => Failure::new(Cause::Usage, error),
+            Signing(_) => Failure::new(Cause::Other, error),
+            NotProvisioningKey
+            | BadSender
+            | SpareIsSender
+            | NewerVersion(_)
+            | OlderDevice
+            | ItemCount(_)
+            | TooLarge
+            | MalformedRevocationList => Failure::new(Cause::BadInput, error),
             Software => {
                 let message = format!("{error}; --allow-software accepts it, for tests");
                 Failure::new(Cause::NotAuthentic, message)

@@ -21,6 +21,12 @@ const PASSWORD_FILE_LEN: usize = 4096;
 pub struct KeySource {
     /// The key: PKCS#8, PKCS#1, SEC1, PKCS#12 or OpenSSH's, or an AES or HMAC key. '-' is standard input
     file: PathBuf,
+    #[command(flatten)]
+    options: KeyOptions,
+}
+
+#[derive(Args)]
+pub struct KeyOptions {
     /// Needed for AES and HMAC keys. For other keys, refuses a file of another type
     #[arg(long = "type", value_name = "TYPE", ignore_case = true, value_parser = values::key_type())]
     key_type: Option<KeyType>,
@@ -58,17 +64,27 @@ pub enum Password<'a> {
 
 impl KeySource {
     pub fn read(&self) -> Result<Key> {
+        self.options.read(&self.file)
+    }
+}
+
+impl KeyOptions {
+    pub fn read(&self, path: &Path) -> Result<Key> {
         if let Some(key_type) = self.key_type.filter(|one| one.spec().public.is_none()) {
-            return files::parse(&self.file, |file| self.symmetric(file, key_type));
+            return files::parse(path, |file| self.symmetric(file, key_type));
         }
-        let key = private_key(&self.file, &self.password.source())?;
+        let key = private_key(path, &self.password.source())?;
         match self.key_type {
             Some(wanted) if wanted != key.key_type() => {
                 let message = format!("the key's type is {}, not {wanted}", key.key_type());
-                Err(Failure::new(Cause::BadInput, message).about(files::name_of(&self.file)))
+                Err(Failure::new(Cause::BadInput, message).about(files::name_of(path)))
             }
             _ => Ok(key),
         }
+    }
+
+    pub fn read_certificates(&self, path: &Path) -> Result<Vec<Vec<u8>>> {
+        certificates(path, &self.password.source())
     }
 
     fn symmetric(&self, file: &[u8], key_type: KeyType) -> Result<Key> {

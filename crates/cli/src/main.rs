@@ -12,6 +12,7 @@ mod files;
 mod key_source;
 mod request;
 mod root_secret;
+mod sender;
 mod ssh;
 mod terminal;
 mod values;

@@ -24,6 +24,9 @@ pub struct Usage {
     /// A stored AES key that this AES key may re-encrypt messages for. May be repeated
     #[arg(long = "destination", value_name = "KEY", value_parser = key_name)]
     pub destinations: Vec<String>,
+    /// Keep the key when the device is reset. Only root can store such a key
+    #[arg(long)]
+    pub permanent: bool,
 }
 
 #[derive(Clone)]
@@ -79,6 +82,7 @@ pub fn key_json(key: &KeyInfo) -> Value {
         "owner": key.ownership.owner,
         "group": key.ownership.group,
         "uses": key.uses.names().collect::<Vec<_>>(),
+        "permanent": key.permanent,
         "certificates": key.certificates,
         "label": key.label,
         "object_id": key.object_id.as_deref().map(hex),

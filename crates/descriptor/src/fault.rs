@@ -82,7 +82,7 @@ faults! {
     25 StoreUnavailable STORAGE_NOT_AVAILABLE "secure storage cannot be reached; check that its disk is mounted and sound, or run teasel doctor",
     26 StoreVersion NOT_SUPPORTED "the stored data has a newer format; install the release that wrote it",
     27 NoEntropy BAD_STATE "the TEE's random generator could not be seeded",
-    28 Replayed SECURITY "this wrapped key was imported before",
+    28 Replayed SECURITY "this wrapped file was imported before",
     29 WrongSender SECURITY "the device is pinned to another sender",
     30 AlreadyPinned ACCESS_CONFLICT "the device is already pinned to a sender",
     31 BadDestination ACCESS_DENIED "the destination is not an AES key that the source key allows",
@@ -101,6 +101,10 @@ faults! {
     51 BadCertificate BAD_FORMAT "it is not an X.509 certificate in DER",
     52 WrongCertificate BAD_PARAMETERS "the certificate is for another key",
     53 NoLattice ITEM_NOT_FOUND "the lattice TA, which does ML-DSA and ML-KEM, cannot be loaded; install it, or run teasel doctor",
+    60 NotPinned BAD_STATE "the device is pinned to no sender, so nobody can hand it over; pin one",
+    61 StaleHandover SECURITY "the handover's serial number is not above that of an earlier one",
+    62 OnlySpare SECURITY "only the spare can name another spare; sign the handover with it",
+    63 ResetPending BAD_STATE "a reset of the device is under way; try again",
 }
 
 impl Fault {

@@ -102,9 +102,18 @@ pub const DESTINATIONS: usize = 16;
 pub const NONCE_MIN_LEN: usize = 8;
 /// Longest attestation nonce.
 pub const NONCE_MAX_LEN: usize = 64;
-/// Most wrapped keys that a device accepts in its life; it remembers each to refuse replays.
+/// Longest name of a device in its certificate request, as DER.
+pub const SUBJECT_LEN: usize = 512;
+/// Longest wrapped file.
+pub const WRAPPED_LEN: usize = CHUNK_LEN;
+/// Most keys, secrets and chains of certificates in one wrapped file.
+pub const DELIVERY_ITEMS: usize = 32;
+/// Most bytes of tags that a wrapped key comes with.
+pub const DELIVERED_TAGS_LEN: usize = 64;
+/// Most receipts that a device keeps in its life, to refuse replays. Each wrapped key takes one, and
+/// so does a file that has certificates or has no key.
 pub const DELIVERIES: usize = 4096;
-/// Most wrapped keys that one user other than root may import.
+/// Most receipts of one user other than root.
 pub const DELIVERIES_PER_USER: usize = 256;
 
 struct Longest {

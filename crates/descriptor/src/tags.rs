@@ -27,6 +27,8 @@ pub enum Tag<'a> {
     PublicHidden(bool),
     /// Bytes in an HMAC key. In a request to generate one, it chooses the length.
     SecretLen(u16),
+    /// A reset keeps the key. Only root may store one with this.
+    Permanent,
 }
 
 /// Which of a key's PKCS#11 objects is meant.
@@ -54,7 +56,10 @@ impl Tag<'_> {
     pub fn part(&self) -> Option<Part> {
         match *self {
             Tag::Label(part, _) | Tag::ObjectId(part, _) => Some(part),
-            Tag::Certificates { .. } | Tag::PublicHidden(_) | Tag::SecretLen(_) => None,
+            Tag::Certificates { .. }
+            | Tag::PublicHidden(_)
+            | Tag::SecretLen(_)
+            | Tag::Permanent => None,
         }
     }
 
@@ -70,7 +75,10 @@ impl Tag<'_> {
         match *self {
             Tag::Label(_, label) => label.len() <= limits::OBJECT_LABEL_LEN,
             Tag::ObjectId(_, id) => id.len() <= limits::OBJECT_ID_LEN,
-            Tag::Certificates { .. } | Tag::PublicHidden(_) | Tag::SecretLen(_) => true,
+            Tag::Certificates { .. }
+            | Tag::PublicHidden(_)
+            | Tag::SecretLen(_)
+            | Tag::Permanent => true,
         }
     }
 }

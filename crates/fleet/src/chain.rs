@@ -5,11 +5,13 @@
 use std::time::SystemTime;
 
 use const_oid::{AssociatedOid, ObjectIdentifier};
+use der::asn1::BitString;
 use der::referenced::OwnedToRef;
 use der::{Decode, Reader, SliceReader};
 use teasel_descriptor::fleet::{ATTESTATION_PURPOSE, CLAIMS_EXTENSION};
 use x509_cert::TbsCertificate;
 use x509_cert::ext::pkix::{BasicConstraints, ExtendedKeyUsage, KeyUsage};
+use x509_cert::spki::AlgorithmIdentifierOwned;
 
 use crate::{Error, Link, Result, signature};
 
@@ -45,14 +47,19 @@ pub(crate) fn check(path: &[&Certificate], now: SystemTime) -> Result<()> {
     Ok(())
 }
 
+/// The bytes of a certificate or list that its signature covers.
+pub(crate) fn signed_part(der: &[u8]) -> der::Result<Vec<u8>> {
+    let content = der::asn1::AnyRef::from_der(der)?.value();
+    Ok(SliceReader::new(content)?.tlv_bytes()?.to_vec())
+}
+
 impl Certificate {
     pub(crate) fn parse(link: Link, der: &[u8]) -> Result<Self> {
         let parse = || -> der::Result<Self> {
-            let content = der::asn1::AnyRef::from_der(der)?.value();
             Ok(Self {
                 link,
                 parsed: x509_cert::Certificate::from_der(der)?,
-                signed: SliceReader::new(content)?.tlv_bytes()?.to_vec(),
+                signed: signed_part(der)?,
             })
         };
         parse().map_err(|_| Error::Malformed(link))
@@ -62,22 +69,40 @@ impl Certificate {
         self.parsed.tbs_certificate()
     }
 
-    fn check_issued_by(&self, issuer: &Certificate) -> Result<()> {
-        if self.body().issuer() != issuer.body().subject() {
-            return Err(Error::OtherIssuer(self.link, issuer.link));
-        }
-        let changed = Error::BadSignature(self.link, issuer.link);
-        let algorithm = self.parsed.signature_algorithm();
-        let signature = self.parsed.signature().as_bytes();
-        let Some(signature) = signature.filter(|_| algorithm == self.body().signature()) else {
+    pub(crate) fn link(&self) -> Link {
+        self.link
+    }
+
+    /// Checks that this certificate's key signed the document at `link`, which names its algorithm twice.
+    pub(crate) fn check_signed(
+        &self,
+        link: Link,
+        [algorithm, again]: [&AlgorithmIdentifierOwned; 2],
+        signed: &[u8],
+        signature: &BitString,
+    ) -> Result<()> {
+        let changed = Error::BadSignature(link, self.link);
+        let Some(signature) = signature.as_bytes().filter(|_| algorithm == again) else {
             return Err(changed);
         };
-        let key = issuer.body().subject_public_key_info().owned_to_ref();
-        match signature::is_valid(&key, algorithm.oid, &self.signed, signature) {
+        let key = self.body().subject_public_key_info().owned_to_ref();
+        match signature::is_valid(&key, algorithm.oid, signed, signature) {
             Some(true) => Ok(()),
             Some(false) => Err(changed),
-            None => Err(Error::OtherSignature(self.link)),
+            None => Err(Error::OtherSignature(link)),
         }
+    }
+
+    fn check_issued_by(&self, issuer: &Certificate) -> Result<()> {
+        let algorithms = [self.parsed.signature_algorithm(), self.body().signature()];
+        let verdict =
+            issuer.check_signed(self.link, algorithms, &self.signed, self.parsed.signature());
+        // A CA may certify a device under any name, and the device need never learn it.
+        let is_renamed_device = self.link == Link::Statement && verdict.is_ok();
+        if self.body().issuer() != issuer.body().subject() && !is_renamed_device {
+            return Err(Error::OtherIssuer(self.link, issuer.link));
+        }
+        verdict
     }
 
     fn check_validity(&self, now: SystemTime) -> Result<()> {
@@ -108,7 +133,7 @@ impl Certificate {
                 purposes.is_some_and(|purposes| purposes.0 == [PURPOSE]),
                 "must have attestation as its only extended key usage",
             ),
-            Link::Intermediate | Link::Root => self.require(
+            _ => self.require(
                 purposes.is_none_or(|purposes| purposes.0.contains(&PURPOSE)),
                 "has an extended key usage that leaves out attestation",
             ),
@@ -137,7 +162,7 @@ impl Certificate {
         }
     }
 
-    fn extension<'a, T: Decode<'a> + AssociatedOid>(&'a self) -> Result<Option<T>> {
+    pub(crate) fn extension<'a, T: Decode<'a> + AssociatedOid>(&'a self) -> Result<Option<T>> {
         let found = self.body().get_extension::<T>();
         let found = found.map_err(|_| Error::Malformed(self.link))?;
         Ok(found.map(|(_critical, value)| value))

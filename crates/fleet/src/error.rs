@@ -1,6 +1,7 @@
 use std::fmt;
 
 use teasel_descriptor::Fault;
+use teasel_descriptor::limits::{DELIVERY_ITEMS, WRAPPED_LEN};
 
 /// A result whose failure is an [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
@@ -28,6 +29,14 @@ pub enum Error {
     },
     #[error("the {0} {1}")]
     BadProfile(Link, &'static str),
+    #[error("this is not a valid certificate revocation list")]
+    MalformedRevocationList,
+    #[error("the revocation list was due to be replaced at {0}; get the present one")]
+    StaleRevocationList(String),
+    #[error("no revocation list covers the device certificate; give the whole list of its issuer")]
+    NoRevocationList,
+    #[error("the {0} was revoked at {1}")]
+    Revoked(Link, String),
     #[error("the statement's claims are missing or malformed")]
     BadClaims,
     #[error("the statement has format version {0}; verify it with a newer release")]
@@ -40,19 +49,33 @@ pub enum Error {
     Unprotected(&'static str),
     #[error("the statement is about a stored key, not the device's provisioning key")]
     NotProvisioningKey,
-    #[error("the sender's key is not a P-256 private key")]
+    #[error("the sender's key is not a P-256 key")]
     BadSender,
+    #[error("the spare is the sender's own key")]
+    SpareIsSender,
+    #[error("the sender's key could not sign: {0}")]
+    Signing(String),
     #[error(
-        "the device is pinned to a sender, and accepts only keys wrapped with that sender's key"
+        "the device is pinned to a sender, and accepts only files wrapped with that sender's key or its spare"
     )]
     WrongSender,
     #[error("a key with destinations needs a sender, or anyone could deliver its destinations")]
     DestinationsNeedSender,
-    #[error("the device would refuse the key: {0}")]
-    Unacceptable(Fault),
+    #[error("the device would refuse the {0}: {1}")]
+    Unacceptable(String, Fault),
+    #[error("a wrapped file holds 1 to {DELIVERY_ITEMS} keys, secrets and chains, not {0}")]
+    ItemCount(usize),
+    #[error("a wrapped file takes up to {WRAPPED_LEN} bytes; share the contents among several")]
+    TooLarge,
+    #[error("the name {0} is given twice")]
+    Twice(String),
+    #[error(
+        "the device runs an older release, which takes only one key at a time, no permanent one, and no sender from an HSM; update it first"
+    )]
+    OlderDevice,
 }
 
-/// A certificate's place in a chain.
+/// A certificate's place in a chain, or a list beside it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum Link {
@@ -64,6 +87,8 @@ pub enum Link {
     Intermediate,
     /// The maker's root.
     Root,
+    /// A certificate revocation list.
+    RevocationList,
 }
 
 impl fmt::Display for Link {
@@ -73,6 +98,7 @@ impl fmt::Display for Link {
             Link::Device => "device certificate",
             Link::Intermediate => "intermediate certificate",
             Link::Root => "root certificate",
+            Link::RevocationList => "revocation list",
         })
     }
 }

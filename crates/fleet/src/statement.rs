@@ -9,6 +9,7 @@ use teasel_descriptor::{KeyId, Name, Origin, UseBits, Uses};
 
 use crate::chain::{self, CLAIMS, Certificate};
 use crate::protection::DeviceClaims;
+use crate::revocation::{self, RevocationList};
 use crate::{Error, Link, Protection, Result};
 
 /// Verifies the statements of one device.
@@ -16,6 +17,7 @@ use crate::{Error, Link, Protection, Result};
 pub struct Verifier {
     /// The device's certificate, any intermediates, and the root.
     issuers: Vec<Certificate>,
+    revocation_lists: Vec<RevocationList>,
     allow_software: bool,
     allow_development: bool,
     time: Option<SystemTime>,
@@ -24,7 +26,9 @@ pub struct Verifier {
 /// What a device has proved about one of its keys. Only a [`Verifier`] makes one.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Statement {
+    version: u32,
     device: String,
+    device_subject: String,
     subject: Subject,
     public_key: Vec<u8>,
     origin: Origin,
@@ -32,6 +36,7 @@ pub struct Statement {
     release: String,
     software: bool,
     sender: Vec<u8>,
+    spare: Vec<u8>,
     measurement: Vec<u8>,
     protection: Protection,
 }
@@ -65,6 +70,7 @@ struct Claims<'a> {
     sender: &'a OctetStringRef,
     measurement: &'a OctetStringRef,
     device: Option<DeviceClaims>,
+    spare: Option<&'a OctetStringRef>,
 }
 
 impl Verifier {
@@ -77,10 +83,20 @@ impl Verifier {
         issuers.push(Certificate::parse(Link::Root, root)?);
         Ok(Self {
             issuers,
+            revocation_lists: Vec::new(),
             allow_software: false,
             allow_development: false,
             time: None,
         })
+    }
+
+    /// Refuses the certificates that this DER revocation list names.
+    ///
+    /// Of all the lists given, one must be that of the device's issuer. Those of the authorities
+    /// above it are used too, and any others are passed over.
+    pub fn revocation_list(mut self, list: &[u8]) -> Result<Self> {
+        self.revocation_lists.push(RevocationList::parse(list)?);
+        Ok(self)
     }
 
     /// Whether to accept statements of the software backend, which prove nothing. For tests.
@@ -108,7 +124,9 @@ impl Verifier {
     pub fn verify(&self, statement: &[u8], nonce: &[u8]) -> Result<Statement> {
         let statement = Certificate::parse(Link::Statement, statement)?;
         let path: Vec<_> = [&statement].into_iter().chain(&self.issuers).collect();
-        chain::check(&path, self.time.unwrap_or_else(SystemTime::now))?;
+        let now = self.time.unwrap_or_else(SystemTime::now);
+        chain::check(&path, now)?;
+        revocation::check(&self.issuers, &self.revocation_lists, now)?;
 
         let claims = Claims::of(&statement)?;
         if claims.nonce.as_bytes() != nonce {
@@ -130,6 +148,8 @@ impl Verifier {
         };
         let public_key = attested.to_der();
         Ok(Statement {
+            version: claims.version,
+            device_subject: self.issuers[0].body().subject().to_string(),
             device: base16ct::lower::encode_string(&fingerprint[..16]),
             subject: claims.subject().ok_or(Error::BadClaims)?,
             public_key: public_key.map_err(|_| Error::Malformed(Link::Statement))?,
@@ -138,6 +158,7 @@ impl Verifier {
             release: claims.release.to_string(),
             software: claims.software,
             sender: claims.sender.as_bytes().to_vec(),
+            spare: claims.spare.map_or(Vec::new(), |it| it.as_bytes().to_vec()),
             measurement: claims.measurement.as_bytes().to_vec(),
             protection,
         })
@@ -145,9 +166,14 @@ impl Verifier {
 }
 
 impl Statement {
-    /// The device's identifier, as in its certificate's subject: 32 hexadecimal digits.
+    /// The device's identifier: the start of its attestation key's SHA-256, as 32 hexadecimal digits.
     pub fn device(&self) -> &str {
         &self.device
+    }
+
+    /// The subject of the device's certificate, as RFC 4514 writes it.
+    pub fn device_subject(&self) -> &str {
+        &self.device_subject
     }
 
     /// Which key this is about.
@@ -190,6 +216,15 @@ impl Statement {
         (!self.sender.is_empty()).then_some(&self.sender)
     }
 
+    /// The SEC1 point of the spare that is pinned with the sender.
+    pub fn spare(&self) -> Option<&[u8]> {
+        (!self.spare.is_empty()).then_some(&self.spare)
+    }
+
+    pub(crate) fn version(&self) -> u32 {
+        self.version
+    }
+
     /// OP-TEE's SHA-256 measurement of the TA, where the firmware offers one.
     pub fn measurement(&self) -> Option<&[u8]> {
         (!self.measurement.is_empty()).then_some(&self.measurement)
@@ -212,9 +247,9 @@ impl<'a> Claims<'a> {
     }
 
     fn protection(&self) -> Result<Protection> {
-        match (self.version, &self.device) {
-            (1, None) => Ok(Protection::default()),
-            (2, Some(device)) => device.read(),
+        match (self.version, &self.device, self.spare) {
+            (1, None, None) => Ok(Protection::default()),
+            (2, Some(device), None) | (3, Some(device), Some(_)) => device.read(),
             _ => Err(Error::BadClaims),
         }
     }

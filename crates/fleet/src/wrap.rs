@@ -1,135 +1,126 @@
+//! Encrypts keys, secrets and certificates for one device.
+
 use der::Decode;
 use hpke::aead::AesGcm256;
 use hpke::kdf::HkdfSha256;
 use hpke::kem::DhP256HkdfSha256 as P256Kem;
-use hpke::{Deserializable, Kem, OpModeS, Serializable};
-use serde::Serialize;
+use hpke::{Deserializable, OpModeS, Serializable};
 use teasel_descriptor::command::NewKey;
-use teasel_descriptor::fleet::{Delivery, Envelope, WRAPPED_MAGIC};
-use teasel_descriptor::wire::{self, Packed};
-use teasel_descriptor::{Curve, Fault, Name, Ownership, PrivateKey, UseBits, Uses, limits};
+use teasel_descriptor::fleet::{Envelope, Header, Kem, WRAPPED_MAGIC, v1};
+use teasel_descriptor::{PrivateKey, limits};
 use x509_cert::spki::SubjectPublicKeyInfoRef;
 use zeroize::Zeroizing;
 
-use crate::{Error, Link, Result, Statement, Subject};
+use crate::content::encode;
+use crate::{Contents, Error, Link, Parcel, Result, Sender, Statement, Subject};
 
-/// A key to deliver, with the name and rules that it will have on the device.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Parcel<'a> {
-    /// Its name.
-    pub name: &'a str,
-    /// The key.
-    pub key: PrivateKey<'a>,
-    /// Its owner and group, by their numbers on the device. At first root and none.
-    pub ownership: Ownership,
-    /// Its uses. At first `None`, which is all that fit its type.
-    pub uses: Option<Uses>,
-    /// Keys from the same sender that it may re-encrypt messages for. At first none.
-    pub destinations: &'a [String],
-}
-
-impl<'a> Parcel<'a> {
-    /// A parcel with the default rules.
-    pub fn new(name: &'a str, key: PrivateKey<'a>) -> Self {
-        Self {
-            name,
-            key,
-            ownership: Ownership {
-                owner: 0,
-                group: None,
-            },
-            uses: None,
-            destinations: &[],
-        }
-    }
-
-    /// Refuses here what the device would refuse, perhaps long after.
-    fn encode(&self) -> std::result::Result<Zeroizing<Vec<u8>>, Fault> {
-        let key_type = self.key.key_type();
-        let uses = UseBits::new(self.uses.unwrap_or(key_type.uses()), key_type);
-        if !key_type.read_uses(uses)?.contains(Uses::REENCRYPT) && !self.destinations.is_empty() {
-            return Err(Fault::BadUses);
-        }
-        if self.destinations.len() > limits::DESTINATIONS {
-            return Err(Fault::TooLarge);
-        }
-        let mut destinations = Vec::new();
-        for name in self.destinations {
-            destinations.extend(encode(&Name::new(name)?)?.iter());
-        }
-        let new = NewKey {
-            name: Name::new(self.name)?,
-            ownership: self.ownership,
-            uses,
-            destinations: Packed(&destinations),
-        };
-        encode(&Delivery { new, key: self.key })
-    }
-}
+/// A device whose statements are of this version or later opens version 2 of wrapped files.
+const FIRST_WITH_VERSION_2: u32 = 3;
+const MALFORMED: Error = Error::Malformed(Link::Statement);
 
 impl Statement {
-    /// Encrypts `parcel` to the provisioning key that this statement is about.
-    ///
-    /// With `sender`, a P-256 key, the device learns who wrapped it. A pinned device requires that.
+    /// Does as [`wrap_all`](Self::wrap_all) does, for one key and a sender whose key is at hand.
     pub fn wrap(&self, parcel: &Parcel<'_>, sender: Option<PrivateKey<'_>>) -> Result<Vec<u8>> {
+        let sender = sender.map(Sender::new).transpose()?;
+        self.wrap_all(&Contents::from(*parcel), sender.as_ref())
+    }
+
+    /// Encrypts `contents` to the provisioning key that this statement is about.
+    ///
+    /// With `sender`, the device learns who wrapped them. A pinned device requires that.
+    pub fn wrap_all(&self, contents: &Contents<'_>, sender: Option<&Sender>) -> Result<Vec<u8>> {
         if *self.subject() != Subject::ProvisioningKey {
             return Err(Error::NotProvisioningKey);
         }
-        let malformed = Error::Malformed(Link::Statement);
-        let recipient = SubjectPublicKeyInfoRef::from_der(self.public_key())
-            .ok()
-            .and_then(|key| Deserializable::from_bytes(key.subject_public_key.raw_bytes()).ok())
-            .ok_or(malformed.clone())?;
-
-        if sender.is_none() && !parcel.destinations.is_empty() {
+        if sender.is_none() && contents.keys.iter().any(|it| !it.destinations.is_empty()) {
             return Err(Error::DestinationsNeedSender);
         }
-        let sender = sender.map(sender_pair).transpose()?;
-        let sender_point = sender.as_ref().map(|(_, public)| public.to_bytes());
-        let sender_point = sender_point.as_deref();
-        if self
-            .sender()
-            .is_some_and(|pinned| Some(pinned) != sender_point)
-        {
+        let point = sender.map(Sender::point);
+        let is_pinned =
+            point.is_some() && [self.sender(), self.spare()].contains(&point.as_deref());
+        if self.sender().is_some() && !is_pinned {
             return Err(Error::WrongSender);
         }
+        let key = SubjectPublicKeyInfoRef::from_der(self.public_key()).map_err(|_| MALFORMED)?;
+        let recipient = key.subject_public_key.raw_bytes();
+        if self.version() < FIRST_WITH_VERSION_2 {
+            return version_1(recipient, contents, sender);
+        }
 
-        let (enc, ciphertext) = hpke::single_shot_seal::<AesGcm256, HkdfSha256, P256Kem>(
-            &sender.map_or(OpModeS::Base, OpModeS::Auth),
-            &recipient,
-            WRAPPED_MAGIC,
-            &parcel.encode().map_err(Error::Unacceptable)?,
-            &[],
-        )
-        .map_err(|_| malformed)?;
-        let envelope = encode(&Envelope {
-            sender: sender_point,
-            enc: &enc.to_bytes(),
+        let header = Header {
+            kem: Kem::P256,
+            sender: point.as_deref(),
+            has_secrets: !contents.secrets.is_empty(),
+        };
+        let (plaintext, aad) = (contents.encode()?, encode(&[header])?);
+        let (enc, ciphertext) = match header.kem {
+            Kem::P256 => {
+                seal::<P256Kem>(&OpModeS::Base, recipient, WRAPPED_MAGIC, &plaintext, &aad)
+            }
+        }?;
+        let envelope = encode(&[Envelope {
+            header,
+            enc: &enc,
             ciphertext: &ciphertext,
-        });
-        Ok([&WRAPPED_MAGIC[..], &envelope.map_err(Error::Unacceptable)?].concat())
+        }])?;
+        let mut file = [&WRAPPED_MAGIC[..], &envelope].concat();
+        if let Some(sender) = sender {
+            file.extend(sender.sign(&[&file, recipient])?);
+        }
+        (file.len() <= limits::WRAPPED_LEN)
+            .then_some(file)
+            .ok_or(Error::TooLarge)
     }
 }
 
-type KeyPair = (<P256Kem as Kem>::PrivateKey, <P256Kem as Kem>::PublicKey);
-
-fn sender_pair(key: PrivateKey<'_>) -> Result<KeyPair> {
-    let PrivateKey::Ec {
-        curve: Curve::P256,
-        scalar,
-        ..
-    } = key
-    else {
-        return Err(Error::BadSender);
+/// A fleet is updated over years, and until then this is how its devices take a key.
+fn version_1(recipient: &[u8], contents: &Contents, sender: Option<&Sender>) -> Result<Vec<u8>> {
+    let parcel = match (
+        &contents.keys[..],
+        &contents.secrets[..],
+        &contents.certificates[..],
+    ) {
+        ([parcel], [], []) if !parcel.permanent => parcel,
+        _ => return Err(Error::OlderDevice),
     };
-    let private = Deserializable::from_bytes(scalar).map_err(|_| Error::BadSender)?;
-    let public = P256Kem::sk_to_pk(&private);
-    Ok((private, public))
+    let lists = parcel.lists()?;
+    let item = parcel.item(&lists)?;
+    let new = NewKey {
+        name: item.name,
+        ownership: parcel.ownership,
+        uses: item.uses,
+        destinations: item.destinations,
+    };
+    let mode = match sender {
+        Some(sender) => {
+            let scalar = Zeroizing::new(sender.private_key().ok_or(Error::OlderDevice)?.to_bytes());
+            let private = Deserializable::from_bytes(&scalar).map_err(|_| Error::BadSender)?;
+            let public = <P256Kem as hpke::Kem>::sk_to_pk(&private);
+            OpModeS::Auth((private, public))
+        }
+        None => OpModeS::Base,
+    };
+    let plaintext = encode(&[v1::Delivery { new, key: item.key }])?;
+    let (enc, ciphertext) = seal::<P256Kem>(&mode, recipient, v1::MAGIC, &plaintext, &[])?;
+    let envelope = encode(&[v1::Envelope {
+        sender: sender.map(Sender::point).as_deref(),
+        enc: &enc,
+        ciphertext: &ciphertext,
+    }])?;
+    Ok([&v1::MAGIC[..], &envelope].concat())
 }
 
-fn encode(value: &impl Serialize) -> std::result::Result<Zeroizing<Vec<u8>>, Fault> {
-    let mut buffer = Zeroizing::new(vec![0; wire::encoded_len(value)?]);
-    wire::encode(value, &mut buffer)?;
-    Ok(buffer)
+/// HPKE's `enc` and ciphertext.
+fn seal<K: hpke::Kem>(
+    mode: &OpModeS<K>,
+    recipient: &[u8],
+    info: &[u8],
+    plaintext: &[u8],
+    aad: &[u8],
+) -> Result<(Vec<u8>, Vec<u8>)> {
+    let recipient = Deserializable::from_bytes(recipient).map_err(|_| MALFORMED)?;
+    let sealed =
+        hpke::single_shot_seal::<AesGcm256, HkdfSha256, K>(mode, &recipient, info, plaintext, aad);
+    let (enc, ciphertext) = sealed.map_err(|_| MALFORMED)?;
+    Ok((enc.to_bytes().to_vec(), ciphertext))
 }

@@ -1,4 +1,5 @@
-//! Statements of each version, made by OP-TEE on the emulated board. Every release must accept them.
+//! Statements of each version, which every release must accept. OP-TEE on the emulated board made
+//! those of versions 1 and 2, and the software backend that of version 3.
 
 use std::time::{Duration, SystemTime};
 
@@ -62,6 +63,24 @@ fn version_2_carries_the_state_and_a_development_one_is_refused() -> Result<(), 
         it.development,
     ];
     assert_eq!(facts, [Some(true); 4]);
+    Ok(())
+}
+
+/// Its issuer is not the subject of the device's certificate.
+#[test]
+fn version_3_carries_the_spare() -> Result<(), Error> {
+    let root = der(include_str!("fixtures/root-v3.pem"));
+    let device = der(include_str!("fixtures/device-v3.pem"));
+    let statement = der(include_str!("fixtures/provisioning-v3.pem"));
+    let verifier = Verifier::new(&root, &[], &device)?.at(around(2030));
+    let verifier = verifier.allow_software(true);
+    let accepted = verifier.verify(&statement, NONCE)?;
+    assert_eq!(accepted.spare().map(<[u8]>::len), Some(65));
+    assert_ne!(accepted.spare(), accepted.sender());
+
+    let list = include_bytes!("fixtures/revoked-v3.crl");
+    let verdict = verifier.revocation_list(list)?.verify(&statement, NONCE);
+    assert!(matches!(verdict, Err(Error::Revoked(Link::Device, _))));
     Ok(())
 }
 

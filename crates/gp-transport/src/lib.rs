@@ -60,6 +60,7 @@ pub use gp::{Flow, Login, Param};
 pub use ops::buffer::{Registered, SharedBuffer};
 pub use ops::cipher::Cipher;
 pub use ops::digest::{Digest, Output};
+pub use ops::fleet::{Delivery, Senders};
 pub use ops::gcm::Gcm;
 pub use ops::keys::{
     KeyInfo, MlDsaHasher, PrivateKey, PublicKey, Rules, Secret, StoredKey, TagList, ecdsa, key_name,

@@ -24,4 +24,4 @@ mod shape;
 pub use armor::{FILE_LEN, pem};
 pub use error::{Error, Result};
 pub use key_file::KeyFile;
-pub use public::{certificates, public_key};
+pub use public::{certificates, public_key, revocation_lists};

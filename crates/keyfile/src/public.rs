@@ -24,6 +24,20 @@ pub fn certificates(file: &[u8]) -> Result<Vec<Vec<u8>>> {
     }
 }
 
+/// The DER of each certificate revocation list in `file`; at least one.
+pub fn revocation_lists(file: &[u8]) -> Result<Vec<Vec<u8>>> {
+    let mut lists = Vec::new();
+    for document in documents(file)? {
+        if shape_of(&document)? == Shape::RevocationList {
+            lists.push(document.der.to_vec());
+        }
+    }
+    if lists.is_empty() {
+        return Err(Error::Missing("revocation list (BEGIN X509 CRL)"));
+    }
+    Ok(lists)
+}
+
 /// The DER of the one SubjectPublicKeyInfo in `file`.
 pub fn public_key(file: &[u8]) -> Result<Vec<u8>> {
     let mut keys = Vec::new();

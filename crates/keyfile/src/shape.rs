@@ -1,6 +1,8 @@
 //! Tells what a DER document is from its outline, since PEM labels are often wrong.
 
-use der::Tag::{BitString, Integer, ObjectIdentifier, OctetString, Sequence};
+use der::Tag::{
+    BitString, GeneralizedTime, Integer, ObjectIdentifier, OctetString, Sequence, UtcTime,
+};
 use der::asn1::AnyRef;
 use der::{Decode, Tag, Tagged};
 
@@ -18,6 +20,7 @@ pub(crate) enum Shape {
     RsaPublicKey,
     Certificate,
     Request,
+    RevocationList,
     Pkcs7,
     /// Not DER at all, though it comes as PEM.
     OpenSsh,
@@ -67,6 +70,8 @@ impl Shape {
                 ..,
             ] => Shape::Certificate,
             [Integer, Sequence, Sequence] | [Integer, Sequence, Sequence, FIRST] => Shape::Request,
+            [Integer, Sequence, Sequence, UtcTime | GeneralizedTime, ..]
+            | [Sequence, Sequence, UtcTime | GeneralizedTime, ..] => Shape::RevocationList,
             // A certificate's version, before fields that are not a certificate's.
             _ if tags.starts_with(&[FIRST]) => Shape::Invalid,
             _ => Shape::Other,

@@ -261,7 +261,17 @@ fn keeps_secrets(command: CommandId) -> bool {
     use CommandId::*;
     matches!(
         command,
-        CreateKey | AdmitKey | StoreKey | ImportKey | PinSender | Provision | PutSecret | StartSeal
+        CreateKey
+            | AdmitKey
+            | StoreKey
+            | ImportKey
+            | PinSender
+            | HandOver
+            | Provision
+            | ReleaseSecrets
+            | AcceptSecrets
+            | PutSecret
+            | StartSeal
     )
 }
 
@@ -279,6 +289,9 @@ fn makes_secrets(command: CommandId) -> bool {
             | Enrol
             | Attest
             | Provision
+            | ReleaseSecrets
+            | RelayKey
+            | OfferReset
             | StartSeal
     )
 }

@@ -22,6 +22,7 @@ mod memory;
 mod peer;
 mod presence;
 mod primitives;
+mod relay;
 mod session;
 mod slices;
 mod store;

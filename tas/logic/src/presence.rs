@@ -36,7 +36,9 @@ impl Presence {
             _ if call.cache_only => return service.serve(platform, session, call),
             GetSecret | UnsealSegment => session.id > self.asked_for,
             OpenKey | AdmitKey | ListKeys | ListSecrets | CheckStore | Enrol | Attest
-            | StartSeal => true,
+            | StartSeal | ReleaseSecrets | OfferReset | LatestReset | DecideReset | FinishReset => {
+                true
+            }
             id => id.changes_store(),
         };
         if asks_first {
@@ -46,7 +48,10 @@ impl Presence {
         let outcome = service.serve(platform, session, call);
         let may_succeed_now = match (outcome, call.id) {
             // The supplicant gives a second attempt the space that it keeps for this.
-            (Err(Fault::StoreFull), DeleteKey | DeleteSecret) => true,
+            (
+                Err(Fault::StoreFull),
+                DeleteKey | DeleteSecret | OfferReset | PrepareReset | DecideReset | FinishReset,
+            ) => true,
             (Err(Fault::NotFound | Fault::KeyGone | Fault::StoreDamaged), _)
             | (Err(Fault::NotAuthentic), UnsealSegment) => {
                 !asks_first && self.catch_up(platform, service)?

@@ -186,6 +186,7 @@ case_fleet_guide() { # engine board quick slow
     }
     afterwards manage key delete identity --yes
     afterwards manage key delete web --yes
+    afterwards manage secret delete apn
     in_tee PRIVATE_CALLS follow fleet >output.log
     grep -q '^software: *false' output.log
     grep -q 'statement.pem: OK' output.log

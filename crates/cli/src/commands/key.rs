@@ -1,7 +1,8 @@
 //! `teasel key`.
 
 use clap::{Subcommand, ValueEnum};
-use gp_transport::{KeyInfo, KeyType, PublicKey, Rules, StoredKey, Tee};
+use gp_transport::descriptor::tags::Tag;
+use gp_transport::{KeyInfo, KeyType, PublicKey, Rules, StoredKey, TagList, Tee};
 use serde_json::json;
 use teasel_keyfile::KeyFile;
 
@@ -112,7 +113,7 @@ impl Command {
                 access,
                 usage,
             } => {
-                let (tee, rules) = (Tee::open()?, rules(&access, usage));
+                let (tee, rules) = (Tee::open()?, rules(&access, usage)?);
                 let create = || tee.create_key(&key.name, key_type, &rules);
                 let created = with_spinner(&format!("Generating a {key_type} key"), create)?;
                 announce_stored(format, created.info())?;
@@ -124,7 +125,7 @@ impl Command {
                 source,
                 access,
                 usage,
-            } => import(format, &key.name, &source, &rules(&access, usage)),
+            } => import(format, &key.name, &source, &rules(&access, usage)?),
             Command::List => list(format),
             Command::Public { key, form, output } => public(format, &open(&key)?, form, &output),
             Command::Reference { key, output, .. } => {
@@ -148,7 +149,8 @@ pub fn announce_stored(format: Format, key: &KeyInfo) -> Result {
         uses,
         ..
     } = key;
-    let mut text = format!("Stored teasel:{name} ({key_type}, {origin}; uses: {uses})");
+    let lasting = if key.permanent { ", permanent" } else { "" };
+    let mut text = format!("Stored teasel:{name} ({key_type}, {origin}{lasting}; uses: {uses})");
     if key.certificates > 0 {
         text += &format!(" with {}", count(key.certificates, "certificate"));
     }
@@ -163,13 +165,14 @@ pub fn public_half(key: &StoredKey) -> Result<&PublicKey> {
     })
 }
 
-fn rules(access: &Access, usage: Usage) -> Rules {
+fn rules(access: &Access, usage: Usage) -> Result<Rules> {
     let mut rules = Rules::default();
     rules.owner = access.owner;
     rules.group = access.group;
     rules.uses = usage.uses;
     rules.destinations = usage.destinations;
-    rules
+    rules.tags = TagList::new(usage.permanent.then_some(Tag::Permanent))?;
+    Ok(rules)
 }
 
 fn import(format: Format, name: &str, source: &KeySource, rules: &Rules) -> Result {
@@ -214,7 +217,8 @@ fn list(format: Format) -> Result {
     let mut names = Names::default();
     let rows = keys.iter().map(|key| {
         let [owner, group] = names.of(key.ownership);
-        let (key_type, origin) = (key.key_type.to_string(), key.origin.to_string());
+        let lasting = if key.permanent { ",permanent" } else { "" };
+        let (key_type, origin) = (key.key_type.to_string(), format!("{}{lasting}", key.origin));
         [
             key.name.clone(),
             key_type,

@@ -10,6 +10,7 @@ mod sign;
 mod system;
 mod vault;
 mod workstation;
+mod wrap;
 
 use clap::{Parser, Subcommand};
 

@@ -4,8 +4,8 @@ use std::io::Read;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, Subcommand};
-use gp_transport::{Tee, limits};
-use serde_json::json;
+use gp_transport::{SecretInfo, Tee, limits};
+use serde_json::{Value, json};
 use zeroize::Zeroizing;
 
 use crate::accounts::{Access, Names};
@@ -128,7 +128,7 @@ pub fn unseal(output: &Output) -> Result {
     output.stream(Readers::Owner, |file| Ok(tee.unseal(input, file)?))
 }
 
-fn announce_stored(format: Format, name: &str, size: usize) -> Result {
+pub fn announce_stored(format: Format, name: &str, size: usize) -> Result {
     let text = format!("Stored the secret {name} ({size} bytes)");
     format.announce(&text, &json!({ "name": name, "size": size }))
 }
@@ -140,14 +140,15 @@ fn list(tee: &Tee, format: Format) -> Result {
         let [owner, group] = names.of(secret.ownership);
         [secret.name.clone(), secret.len.to_string(), owner, group]
     });
-    let objects = secrets.iter().map(|secret| {
-        json!({
-            "name": secret.name,
-            "size": secret.len,
-            "owner": secret.ownership.owner,
-            "group": secret.ownership.group,
-        })
-    });
     let text = listing(["NAME", "SIZE", "OWNER", "GROUP"], rows.collect());
-    format.print(&text, &objects.collect())
+    format.print(&text, &secrets.iter().map(secret_json).collect())
+}
+
+pub fn secret_json(secret: &SecretInfo) -> Value {
+    json!({
+        "name": secret.name,
+        "size": secret.len,
+        "owner": secret.ownership.owner,
+        "group": secret.ownership.group,
+    })
 }

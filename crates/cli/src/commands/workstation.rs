@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand};
 use der::{Decode, Encode};
-use gp_transport::{Ownership, PublicKey};
+use gp_transport::PublicKey;
 use serde_json::{Value, json};
-use teasel_fleet::{Parcel, Statement, Subject, Verifier};
+use teasel_fleet::{Statement, Subject, Verifier};
 use teasel_keyfile::certificates;
 use x509_cert::request::CertReq;
 
+use super::wrap::{Handover, Wrap};
 use crate::failure::{Cause, Failure, Result};
-use crate::files::{self, Output, Readers};
-use crate::key_source::{self, KeySource, Password};
+use crate::files;
 use crate::terminal::{Format, table};
-use crate::values::{self, Bytes, KeyName, Usage, hex};
+use crate::values::{self, Bytes, hex};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,11 +24,19 @@ pub enum Command {
   teasel verify statement.pem --root root.pem --device device.pem --nonce 8f2c41d09a7be356 \\
       --origin generated --request gateway.csr")]
     Verify(Verify),
-    /// Encrypt a key, with its name and rules, for one attested device. Needs no TEE
-    #[command(after_help = "Example:
+    /// Encrypt keys, secrets and certificates for one attested device. Needs no TEE
+    #[command(after_help = "Examples:
   teasel wrap gateway gateway.pem --statement provisioning.pem --root root.pem \\
-      --device device.pem --nonce 8f2c41d09a7be356 --sender sender.key --out gateway.wrapped")]
+      --device device.pem --nonce 8f2c41d09a7be356 --sender sender.key --out gateway.wrapped
+  teasel wrap --cert identity=identity.crt --secret apn=apn.txt --statement provisioning.pem \\
+      --root root.pem --device device.pem --nonce 8f2c41d09a7be356 --out site.wrapped \\
+      --sender 'pkcs11:token=factory;object=sender?module-path=/usr/lib/softhsm/libsofthsm2.so'")]
     Wrap(Box<Wrap>),
+    /// Sign the order that pins devices to a new sender. Needs no TEE
+    #[command(after_help = "Examples:
+  teasel handover next.pub --sender sender.key --out next.handover
+  teasel handover next.pub --spare next-spare.pub --sender spare.key --out next.handover")]
+    Handover(Handover),
 }
 
 #[derive(Args)]
@@ -46,42 +54,16 @@ pub struct Verify {
 }
 
 #[derive(Args)]
-pub struct Wrap {
-    #[command(flatten)]
-    key: KeyName,
-    #[command(flatten)]
-    source: KeySource,
-    /// What attest --provisioning-key printed. It is verified first
-    #[arg(long, value_name = "FILE")]
-    statement: PathBuf,
-    #[command(flatten)]
-    trust: Trust,
-    /// The key's owner, by number on the device
-    #[arg(long, value_name = "UID", default_value = "0")]
-    owner: u32,
-    /// A group that may also use the key, by number on the device
-    #[arg(long, value_name = "GID")]
-    group: Option<u32>,
-    #[command(flatten)]
-    usage: Usage,
-    /// The P-256 private key that proves who sent it. A pinned device needs it
-    #[arg(long, value_name = "FILE")]
-    sender: Option<PathBuf>,
-    /// Take the sender's password from the first line of FILE instead of asking for it
-    #[arg(long, value_name = "FILE", requires = "sender")]
-    sender_password_file: Option<PathBuf>,
-    #[command(flatten)]
-    output: Output,
-}
-
-#[derive(Args)]
-struct Trust {
+pub struct Trust {
     /// The maker's attestation root
     #[arg(long, value_name = "FILE")]
     root: PathBuf,
     /// The device's certificate, followed by any intermediates
     #[arg(long, value_name = "FILE")]
     device: PathBuf,
+    /// Revocation lists, among them that of the device certificate's issuer. May be repeated
+    #[arg(long = "crl", value_name = "FILE")]
+    revocation_lists: Vec<PathBuf>,
     /// The challenge that you gave the device
     #[arg(long, value_name = "HEX", value_parser = values::nonce)]
     nonce: Bytes,
@@ -97,7 +79,8 @@ impl Command {
     pub fn run(self, format: Format) -> Result {
         match self {
             Command::Verify(verify) => verify.run(format),
-            Command::Wrap(wrap) => wrap.run(),
+            Command::Wrap(wrap) => wrap.run(format),
+            Command::Handover(handover) => handover.run(),
         }
     }
 }
@@ -121,38 +104,22 @@ impl Verify {
     }
 }
 
-impl Wrap {
-    fn run(&self) -> Result {
-        let statement = self.trust.verify(&self.statement)?;
-        let key = self.source.read()?;
-        let password = self.sender_password_file.as_deref();
-        let password = password.map_or(Password::Prompt("--sender-password-file"), Password::File);
-        let sender = self.sender.as_ref();
-        let sender = sender
-            .map(|path| key_source::private_key(path, &password))
-            .transpose()?;
-
-        let mut parcel = Parcel::new(&self.key.name, key.parts());
-        parcel.ownership = Ownership {
-            owner: self.owner,
-            group: self.group,
-        };
-        parcel.uses = self.usage.uses;
-        parcel.destinations = &self.usage.destinations;
-        let wrapped = statement.wrap(&parcel, sender.as_ref().map(|key| key.parts()))?;
-        self.output.write(Readers::Anyone, &wrapped)
-    }
-}
-
 impl Trust {
-    fn verify(&self, statement: &Path) -> Result<Statement> {
+    pub fn verify(&self, statement: &Path) -> Result<Statement> {
         let root = files::parse(&self.root, only_certificate)?;
         let mut chain = files::parse(&self.device, certificates)?;
         let device = chain.remove(0);
         let statement = files::parse(statement, only_certificate)?;
-        let verifier = Verifier::new(&root, &chain, &device)?
+        let mut verifier = Verifier::new(&root, &chain, &device)?
             .allow_software(self.allow_software)
             .allow_development(self.allow_development);
+        for path in &self.revocation_lists {
+            verifier = files::parse(path, |file| {
+                let lists = teasel_keyfile::revocation_lists(file)?;
+                let mut lists = lists.iter();
+                Ok::<_, Failure>(lists.try_fold(verifier, |so_far, it| so_far.revocation_list(it))?)
+            })?;
+        }
         Ok(verifier.verify(&statement, &self.nonce.0)?)
     }
 }
@@ -180,6 +147,7 @@ fn describe(statement: &Statement) -> Result<Value> {
     let protection = statement.protection();
     Ok(json!({
         "device": statement.device(),
+        "device_subject": statement.device_subject(),
         "role": role,
         "name": name,
         "id": id,
@@ -193,6 +161,7 @@ fn describe(statement: &Statement) -> Result<Value> {
         "secure_ram": protection.secure_ram,
         "rollback_protected": protection.rollback_protected,
         "sender": statement.sender().map(hex),
+        "spare": statement.spare().map(hex),
         "measurement": statement.measurement().map(hex),
         "public_key": public.to_pem(),
     }))

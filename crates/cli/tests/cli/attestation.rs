@@ -2,19 +2,22 @@
 
 use serde_json::json;
 
+use crate::reset::AS_USER;
 use crate::rig::{NEW_EC_KEY, Rig};
 
 pub const TRUST: &str =
     "--root root.pem --device device.pem --nonce 0011223344556677 --allow-software";
 
-/// A device that has been through the manual's guide, less its last step, which needs the engine.
+/// Lets the guides, which are for real devices, take the software backend's statements.
+pub const ALLOW_SOFTWARE: &str = r#"teasel() {
+    case $1 in verify | wrap) set -- "$@" --allow-software ;; esac
+    command teasel "$@"
+}"#;
+
+/// A device that has been through the manual's guide, less the step that needs the engine.
 pub fn enrolled() -> Rig {
     let rig = Rig::as_root();
-    let allow_software = r#"teasel() {
-        case $1 in verify | wrap) set -- "$@" --allow-software ;; esac
-        command teasel "$@"
-    }"#;
-    let said = rig.follow("docs/fleet.md", allow_software);
+    let said = rig.follow("docs/fleet.md", ALLOW_SOFTWARE);
     assert!(
         said.contains("is genuine") && said.contains("statement.pem: OK"),
         "{said}"
@@ -26,12 +29,12 @@ pub fn enrolled() -> Rig {
     rig
 }
 
-fn verify(statement: &str) -> String {
+pub fn verify(statement: &str) -> String {
     format!("teasel verify {statement} {TRUST}")
 }
 
 /// Signs `request` with `issuer`.key, under a section of the guide's profile as sed changes it.
-fn certify(request: &str, issuer: &str, section: &str, edit: &str) -> String {
+pub fn certify(request: &str, issuer: &str, section: &str, edit: &str) -> String {
     format!(
         "openssl x509 -req -in {request}.csr -CA {issuer}.pem -CAkey {issuer}.key -set_serial 1 \
              -extfile <(sed '{edit}' attestation.cnf) -extensions {section} -out {request}.pem"
@@ -46,11 +49,12 @@ fn a_statement_tells_the_key_s_story_with_no_tee() {
         verify("statement.pem")
     ));
     let subject = rig.run("openssl x509 -in device.pem -noout -subject");
+    let id = subject.split_whitespace().last().unwrap();
     let expected = json!({
-        "device": subject.split_whitespace().last(), "role": "stored", "name": "identity",
+        "device": id, "device_subject": format!("CN=Teasel device {id}"), "role": "stored", "name": "identity",
         "id": rig.json("teasel key list --json")[0]["id"], "type": "p256", "origin": "generated",
         "uses": ["sign", "derive"], "release": env!("CARGO_PKG_VERSION"), "software": true,
-        "sender": null, "measurement": null, "public_key": rig.run("teasel key public identity"),
+        "sender": null, "spare": null, "measurement": null, "public_key": rig.run("teasel key public identity"),
         "development": null, "device_closed": null, "secure_ram": null, "rollback_protected": null,
     });
     assert_eq!(claims, expected);
@@ -81,6 +85,72 @@ fn statements_pass_strict_checks_under_the_key_identifier_that_the_request_asks_
     let identifier = certified.split_whitespace().last().unwrap();
     let request = rig.run("openssl req -in device.csr -noout -text");
     assert!(request.contains(identifier), "{request}");
+}
+
+const OPENSSL_VERIFIES: &str = "teasel attest identity --nonce 0011223344556677 >statement.pem
+    openssl verify -x509_strict -CAfile root.pem -untrusted device.pem statement.pem >&2";
+
+#[test]
+fn a_subject_of_the_maker_s_choice_stays_in_requests_and_statements() {
+    let rig = enrolled();
+    let subject = "/O=Acme Ü/CN=gateway/serialNumber=4711";
+    rig.fails(
+        &format!("{AS_USER} teasel enrol --subject '{subject}'"),
+        5,
+        "needs root",
+    );
+    let shown = rig.run(&format!(
+        "teasel enrol --subject '{subject}' >first.csr; {AS_USER} teasel enrol >device.csr
+         {}; {OPENSSL_VERIFIES}
+         for it in first device; do openssl req -in $it.csr -verify -noout -subject -nameopt utf8; done",
+        certify("device", "root", "device", "")
+    ));
+    assert_eq!(
+        shown
+            .matches("O=Acme Ü, CN=gateway, serialNumber=4711")
+            .count(),
+        2,
+        "{shown}"
+    );
+    rig.run(&verify("statement.pem"));
+
+    let units = |count| format!("teasel enrol --subject $(printf '/OU=%060d' $(seq {count}))");
+    rig.run(&format!(
+        "{} | openssl req -verify -noout; teasel attest identity --nonce 0011223344556677",
+        units(7)
+    ));
+    rig.fails(&units(8), 6, "512 bytes");
+    rig.fails("teasel enrol --subject /C=Germany", 2, "at most 2");
+}
+
+#[test]
+fn the_ca_may_change_the_subject() {
+    let rig = enrolled();
+    let before = rig.json(&verify("statement.pem --json"));
+    rig.run(&format!(
+        "{} -subj /O=Acme/CN=gw1/serialNumber=42",
+        certify("device", "root", "device", "")
+    ));
+    let claims = rig.json(&verify("statement.pem --json"));
+    assert_eq!(claims["device"], before["device"]);
+    assert!(
+        claims["device_subject"]
+            .as_str()
+            .unwrap()
+            .ends_with("=42,CN=gw1,O=Acme"),
+        "{claims}"
+    );
+    rig.run(&crate::provisioning::wrap("k root.key --sender sender.key"));
+
+    rig.fails(OPENSSL_VERIFIES, 2, "issuer");
+    rig.fails(
+        "teasel enrol --subject-of root.pem",
+        6,
+        "no certificate for this device",
+    );
+    rig.run(&format!(
+        "teasel enrol --subject-of device.pem; {OPENSSL_VERIFIES}"
+    ));
 }
 
 #[test]

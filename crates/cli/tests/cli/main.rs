@@ -2,14 +2,19 @@
 
 mod attestation;
 mod certificates;
+mod deliveries;
 mod doctor;
 mod doctor_key;
 mod import;
 mod interface;
 mod keys;
 mod output;
+mod power_cuts;
 mod provisioning;
+mod reset;
+mod revocation;
 mod rig;
+mod senders;
 mod sign;
 mod system;
 mod vault;

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use crate::attestation::{TRUST, enrolled};
+use crate::attestation::{TRUST, certify, enrolled};
 use crate::rig::{NEW_EC_KEY, Rig};
 
-fn wrap(arguments: &str) -> String {
+pub fn wrap(arguments: &str) -> String {
     format!("teasel wrap {arguments} --statement provisioning.pem {TRUST}")
 }
 
@@ -136,6 +136,30 @@ fn destroying_the_ledger_does_not_unpin_the_device() {
     // The objects `catalog` and `single-1`.
     rig.run("teasel provision wrapped; teasel key delete k --yes; rm store/keys/{636174616c6f67,73696e676c652d31}");
     rig.fails("teasel provision wrapped", 9, "damaged");
+}
+
+/// The statement here is of version 1, as the first release made it, but about this device's key.
+#[test]
+fn an_older_device_is_sent_the_format_that_it_reads() {
+    let rig = enrolled();
+    let arc = "1.2.840.113556.1.8000.2554.32421.57603.54441.18113.35698.15744666.6036326";
+    // The version, nonce, role, name, id, origin, uses, release, software, sender and measurement.
+    let claims = "3028:020101:04080011223344556677:020101:0c00:0400:020100:020108:0c05302e312e30:010100:0400:0400";
+    let claims = claims.replace(':', "");
+    rig.run(&format!(
+        "{NEW_EC_KEY} -out device.key; openssl req -new -key device.key -subj /CN=old -out device.csr; {}
+         openssl x509 -in provisioning.pem -noout -pubkey >provisioning.pub
+         openssl x509 -req -in device.csr -force_pubkey provisioning.pub -CA device.pem -CAkey device.key \
+             -extfile <(echo 'extendedKeyUsage = {arc}.1'; echo '{arc}.2 = DER:{claims}') -out provisioning.pem
+         {}",
+        certify("device", "root", "device", ""),
+        wrap("k root.key --sender sender.key --out wrapped"),
+    ));
+    assert!(rig.read("wrapped").starts_with(b"TEASELWK\x01"));
+    rig.run("teasel provision wrapped; teasel key public k | cmp - <(openssl pkey -in root.key -pubout)");
+    for more in ["--permanent", "--secret s=apn.txt"] {
+        rig.fails(&wrap(&format!("k root.key {more}")), 6, "older release");
+    }
 }
 
 /// The fixtures are version 1, which every release must accept.

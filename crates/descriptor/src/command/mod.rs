@@ -5,14 +5,18 @@
 #![expect(missing_docs, reason = "each command's text covers its fields")]
 
 mod asymmetric;
+mod fleet;
 mod lattice;
+mod reset;
 mod store;
 mod symmetric;
 mod vault;
 mod workers;
 
 pub use asymmetric::*;
+pub use fleet::*;
 pub use lattice::*;
+pub use reset::*;
 pub use store::*;
 pub use symmetric::*;
 pub use vault::*;
@@ -22,7 +26,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::limits::{
     CIPHERTEXT_LEN, MESSAGE_LEN, PUBLIC_KEY_LEN, RANDOM_LEN, RSA_MAX_BITS, SHARED_SECRET_LEN,
-    SIGNATURE_LEN,
+    SIGNATURE_LEN, SUBJECT_LEN,
 };
 
 /// A request, tied to its identifier and its reply.
@@ -131,10 +135,15 @@ commands! {
     0x37 PutCertificates<'a> => (), 8;
     0x38 GetCertificates => u32, 8;
 
-    0x40 Enrol => &'r [u8], 1024;
+    0x40 Enrol<'a> => &'r [u8], 1024 + SUBJECT_LEN;
     0x41 Attest<'a> => &'r [u8], STATEMENT;
     0x42 PinSender<'a> => (), 8;
-    0x43 Provision<'a> => crate::KeyInfo<'r>, 256;
+    0x43 Provision => crate::wire::Packed<'r>, MESSAGE_LEN;
+    0x44 ReleaseSecrets => Relay, 72;
+    0x45 HandOver<'a> => Senders<'r>, 136;
+    0x46 PrepareReset => (), 8;
+    0x47 LatestReset => Option<ResetState>, 88;
+    0x48 FinishReset => (), 8;
 
     0x50 StartSeal => &'r [u8], 64;
     0x51 SealSegment<'a> => Tag, 16;
@@ -143,6 +152,10 @@ commands! {
     0x54 GetSecret<'a> => u32, 8;
     0x55 DeleteSecret<'a> => (), 8;
     0x56 ListSecrets<'a> => Page<'r>, MESSAGE_LEN;
+    0x57 RelayKey => [u8; 32], 32;
+    0x58 AcceptSecrets => (), 8;
+    0x59 OfferReset => ResetOffer, 80;
+    0x5a DecideReset => [u8; 32], 32;
 
     0x60 LeaseKey => LeasedKey<'r>, MESSAGE_LEN;
     0x61 AdmitKey<'a> => (), 0;
@@ -167,6 +180,9 @@ impl CommandId {
                 | PutCertificates
                 | PinSender
                 | Provision
+                | HandOver
+                | PrepareReset
+                | AcceptSecrets
                 | PutSecret
                 | DeleteSecret
         )

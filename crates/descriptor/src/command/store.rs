@@ -127,23 +127,3 @@ pub struct StoreReport {
     /// Storage objects that could not be read.
     pub damaged: u32,
 }
-
-/// Asks for the attestation key's PKCS#10 request, in DER. The key is made on first use.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Enrol;
-
-/// Asks for a [statement](crate::fleet), in DER.
-#[derive(Clone, Copy, Deserialize, Serialize)]
-pub struct Attest<'a> {
-    /// A stored key that has a public half, or `None` for the device's provisioning key.
-    pub key: Option<Token>,
-    pub nonce: &'a [u8],
-}
-
-/// From now on, accepts wrapped keys only from this uncompressed P-256 point. Root only, once.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct PinSender<'a>(pub &'a [u8]);
-
-/// Imports a [wrapped key](crate::fleet), for root or for the owner that it names.
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct Provision<'a>(pub &'a [u8]);

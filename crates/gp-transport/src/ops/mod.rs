@@ -3,12 +3,13 @@
 pub(crate) mod buffer;
 pub(crate) mod cipher;
 pub(crate) mod digest;
-mod fleet;
+pub(crate) mod fleet;
 pub(crate) mod gcm;
 pub mod hashers;
 pub(crate) mod keys;
 mod login;
 mod random;
+mod reset;
 mod seal;
 pub(crate) mod secrets;
 pub mod signing;

@@ -2,6 +2,7 @@
 
 mod bulk;
 mod channel;
+mod reset;
 mod stream;
 mod tee;
 mod workers;

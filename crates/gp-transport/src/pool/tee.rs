@@ -118,12 +118,10 @@ impl Tee {
         &self,
         ta: Ta,
         command: &C,
-        mut bulk: Bulk<'_>,
+        bulk: Bulk<'_>,
         read: impl FnOnce(C::Reply<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.with_channel(ta, |channel| {
-            channel.call(Via::Any, command, &mut bulk, read)
-        })
+        self.call_via(Via::Any, ta, command, bulk, read)
     }
 
     /// Makes a call in a session of its own, with `login`.
@@ -132,16 +130,14 @@ impl Tee {
         login: Login,
         ta: Ta,
         command: &C,
-        mut bulk: Bulk<'_>,
+        bulk: Bulk<'_>,
         read: impl FnOnce(C::Reply<'_>) -> Result<T>,
     ) -> Result<T> {
-        self.with_channel(ta, |channel| {
-            channel.call(Via::Login(login), command, &mut bulk, read)
-        })
+        self.call_via(Via::Login(login), ta, command, bulk, read)
     }
 
     /// Takes the first free channel, so that a single thread loads a single instance.
-    fn with_channel<T>(&self, ta: Ta, work: impl FnOnce(&mut Channel) -> T) -> T {
+    pub(super) fn with_channel<T>(&self, ta: Ta, work: impl FnOnce(&mut Channel) -> T) -> T {
         static NEXT_TO_WAIT_FOR: AtomicUsize = AtomicUsize::new(0);
         let guard = fork::block();
         let first = self.0.pools[ta as usize][0].channel.try_lock();

@@ -54,7 +54,9 @@ impl Tee {
         match (self.has_workers()?, login) {
             (true, _) => self.in_turn(|| {
                 let mut channel = Channel::new(self.backend_handle(), Ta::Worker);
-                channel.call(Via::Login(login), command, &mut bulk, read)
+                self.past_reset::<C, T>(read, |read| {
+                    channel.call(Via::Login(login), command, &mut bulk, read)
+                })
             }),
             (false, Login::Public) => self.call(Ta::Keys, command, bulk, read),
             (false, _) => self.call_as(login, Ta::Keys, command, bulk, read),

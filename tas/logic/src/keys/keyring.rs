@@ -137,7 +137,7 @@ impl Keyring {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
         let uses = key_type.read_uses(new.uses)?;
-        tags::check_new(tags, key_type)?;
+        tags::check_new(caller, tags, key_type)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }

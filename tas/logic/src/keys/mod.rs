@@ -17,6 +17,7 @@ mod numbers;
 mod openings;
 mod operations;
 mod post_quantum;
+mod reset;
 mod rsa;
 mod tags;
 mod validate;
@@ -27,6 +28,7 @@ pub use worker::Worker;
 use teasel_descriptor::command::CommandId;
 
 pub use self::blobs::is_blob;
+pub use self::curves::is_x25519_peer;
 use self::keyring::Keyring;
 use self::loaded::Loaded;
 use self::openings::Openings;
@@ -130,6 +132,12 @@ impl<P: Platform> Keys<P> {
             CommandId::Attest => self.attest(platform, caller, call),
             CommandId::PinSender => self.pin_sender(platform, caller, call),
             CommandId::Provision => self.provision(platform, caller, call),
+            CommandId::ReleaseSecrets => self.release_secrets(platform, caller, call),
+            CommandId::HandOver => self.hand_over(platform, caller, call),
+
+            CommandId::PrepareReset => self.prepare_reset(platform, caller, call),
+            CommandId::LatestReset => self.latest_reset(platform, call),
+            CommandId::FinishReset => self.finish_reset(platform, call),
 
             CommandId::EncryptMessage => self.encrypt_message(platform, call),
             CommandId::DecryptMessage => self.decrypt_message(platform, call),

@@ -95,8 +95,11 @@ pub fn is_meant(entry: &Entry<Summary>, which: Which) -> bool {
 }
 
 /// Checks the tags that a key of this type is to start with.
-pub fn check_new(tags: Tags, key_type: KeyType) -> Result<()> {
+pub fn check_new(caller: Caller, tags: Tags, key_type: KeyType) -> Result<()> {
     tags.check()?;
+    if tags.has(Tag::Permanent) {
+        caller.require_owner(ROOT)?;
+    }
     if tags.iter().any(|it| matches!(it, Tag::Certificates { .. })) {
         return Err(Fault::Malformed);
     }

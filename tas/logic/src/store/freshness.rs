@@ -24,7 +24,7 @@ impl<S: Summary> Store<S> {
         let shard = index.place(0)?;
         entropy::mix(platform, Source::Store, &writes.to_be_bytes())?;
         platform.await_reseed();
-        self.rewrite(platform, shard, None, None)?;
+        self.rewrite(platform, shard, &|_| false, None)?;
         self.index(platform)?.update_catalog(platform)?;
         self.refreshed = true;
         Ok(())

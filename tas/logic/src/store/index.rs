@@ -8,7 +8,8 @@ use teasel_descriptor::{Fault, Name, Ownership};
 
 use super::disk::Disk;
 use super::format::{
-    self, CATALOG_ID, Catalog, Record, SHARD_HEADER_LEN, SHARDS, SINGLES, Single, Summary,
+    self, CATALOG_ID, Catalog, LOCK, Record, SHARD_HEADER_LEN, SHARDS, SINGLES, Single, Summary,
+    VERSION,
 };
 use crate::Result;
 use crate::memory::{Bytes, copied, insert, push};
@@ -31,6 +32,8 @@ pub struct Index<S> {
     pub listed: Option<Catalog>,
     /// Whether a record is hidden by another of its name, made while its shard was missing.
     pub hides_records: bool,
+    /// Whether a reset has locked the store.
+    pub locked: bool,
 }
 
 /// A record less its body.
@@ -81,6 +84,7 @@ impl<S: Summary> Index<S> {
             singles,
             listed,
             hides_records: false,
+            locked: false,
         };
         index
             .shards
@@ -117,6 +121,11 @@ impl<S: Summary> Index<S> {
                 index.singles |= single.bit();
                 *exists = true;
             }
+        }
+        if index.singles & LOCK.bit() != 0
+            && let Probe::Found(object) = probe(disk, &LOCK.id())?
+        {
+            index.locked = object.starts_with(&[VERSION, true.into()]);
         }
         if *exists && !readable {
             Err(Fault::StoreDamaged)

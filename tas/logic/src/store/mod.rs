@@ -10,6 +10,7 @@ mod format;
 mod freshness;
 mod index;
 mod listing;
+mod lock;
 mod singles;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,8 @@ pub struct Store<S> {
     reloaded: bool,
     /// Whether this instance has given the random generator a number of its own.
     refreshed: bool,
+    /// Whether the work in hand is a reset's own.
+    ignores_lock: bool,
     /// While set, whatever needs the disk fails with `NotCached`.
     pub cache_only: bool,
 }
@@ -57,6 +60,7 @@ impl<S: Summary> Store<S> {
             surprised: false,
             reloaded: false,
             refreshed: false,
+            ignores_lock: false,
             cache_only: false,
         }
     }
@@ -72,12 +76,12 @@ impl<S: Summary> Store<S> {
 
     /// Like [`entries`](Self::entries), but empty while the store has not been read.
     pub fn indexed(&self) -> &[Entry<S>] {
-        self.index.as_ref().map_or(&[], |index| &index.entries)
+        self.unlocked().map_or(&[], |index| &index.entries)
     }
 
     /// Like [`find`](Self::find), but finds nothing while the store has not been read.
     pub fn find_indexed(&self, name: Name) -> Option<&Entry<S>> {
-        self.index.as_ref()?.find(name)
+        self.unlocked()?.find(name)
     }
 
     /// Whether the store has been read afresh since the last call, which empties the cache.
@@ -159,7 +163,7 @@ impl<S: Summary> Store<S> {
         let entry = Entry::new(&record, shard)?;
 
         self.cache.remove(name);
-        self.rewrite(disk, shard, Some(name), Some(&record))?;
+        self.rewrite(disk, shard, &|old| old.name == name, Some(&record))?;
 
         let index = self.index(disk)?;
         match index.search(name) {
@@ -191,7 +195,7 @@ impl<S: Summary> Store<S> {
         // First, or an old revision would come back to life.
         self.remove_leftovers(disk)?;
         self.cache.remove(name);
-        self.rewrite(disk, shard, Some(name), None)?;
+        self.rewrite(disk, shard, &|old| old.name == name, None)?;
         let index = self.index(disk)?;
         index.entries.retain(|entry| !entry.is_named(name));
         if index.hides_records {
@@ -218,7 +222,14 @@ impl<S: Summary> Store<S> {
             self.reloaded = true;
             self.cache.clear();
         }
-        self.index.as_mut().ok_or(Fault::Internal)
+        match &mut self.index {
+            Some(index) if index.locked && !self.ignores_lock => Err(Fault::ResetPending),
+            index => index.as_mut().ok_or(Fault::Internal),
+        }
+    }
+
+    fn unlocked(&self) -> Option<&Index<S>> {
+        self.index.as_ref().filter(|index| !index.locked)
     }
 
     fn require_disk(&self) -> Result<()> {
@@ -269,13 +280,13 @@ impl<S: Summary> Store<S> {
         }
     }
 
-    /// Writes a shard anew, without `dropped` or any leftover, and with `added`. The caller brings
-    /// the index's entries up to date.
+    /// Writes a shard anew, without any leftover or what `is_dropped` picks, and with `added`. The
+    /// caller brings the index's entries up to date.
     fn rewrite(
         &mut self,
         disk: &impl Disk,
         shard: usize,
-        dropped: Option<Name>,
+        is_dropped: &dyn Fn(&Record<S>) -> bool,
         added: Option<&Record<S>>,
     ) -> Result<()> {
         let spare = added.map_or(Ok(0), Record::encoded_len)?;
@@ -290,7 +301,7 @@ impl<S: Summary> Store<S> {
             let moved = index
                 .find(record.name)
                 .is_some_and(|entry| entry.has_moved_from(record.revision));
-            if Some(record.name) != dropped && !moved {
+            if !is_dropped(&record) && !moved {
                 has_tags |= record.has_tags();
                 move_to_start(object.at_mut(end..from + len)?, len);
                 end += len;
@@ -335,7 +346,7 @@ impl<S: Summary> Store<S> {
             .iter()
             .position(|shard| shard.has_leftover)
         {
-            self.rewrite(disk, shard, None, None)?;
+            self.rewrite(disk, shard, &|_| false, None)?;
         }
         Ok(())
     }

@@ -284,7 +284,7 @@ fn a_later_format_is_refused_and_left_alone() {
             .get_mut(id)
             .unwrap()
             .as_mut()
-            .unwrap()[0] = 2;
+            .unwrap()[0] = 3;
         let before = disk.objects.clone();
         assert_eq!(
             put(&mut restarted(), &disk, "b", b"b"),

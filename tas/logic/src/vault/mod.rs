@@ -1,15 +1,18 @@
 //! The vault TA: sealing, and named secrets.
 
+mod delivery;
+mod reset;
 mod sealing;
 mod secrets;
 
 use teasel_descriptor::Fault;
-use teasel_descriptor::command::{CheckStore, CommandId};
+use teasel_descriptor::command::{CheckStore, CommandId, ResetId};
 
 use self::sealing::MasterKey;
 use crate::call::Call;
 use crate::instance::Service;
 use crate::platform::Platform;
+use crate::relay::End;
 use crate::session::{Caller, Session};
 use crate::store::Store;
 use crate::{Result, SessionId};
@@ -20,6 +23,10 @@ const CACHE_LEN: usize = 384 * 1024;
 pub struct Vault {
     store: Store<()>,
     master_key: Option<MasterKey>,
+    /// What delivered secrets are encrypted to. It is made when it is first asked for.
+    relay: Option<End>,
+    /// Never stored, so that a power cut withdraws it.
+    offered_reset: Option<ResetId>,
 }
 
 impl<P: Platform> Service<P> for Vault {
@@ -32,9 +39,9 @@ impl<P: Platform> Service<P> for Vault {
 
     fn serve(&mut self, platform: &P, session: &Session, call: &mut Call) -> Result<()> {
         self.store.cache_only = call.cache_only;
-        match self.dispatch(platform, session.caller, call) {
+        match self.attempt(platform, session.caller, call) {
             Err(fault) if self.store.prepare_retry(fault) => {
-                self.dispatch(platform, session.caller, call)
+                self.attempt(platform, session.caller, call)
             }
             outcome => outcome,
         }
@@ -47,11 +54,24 @@ impl<P: Platform> Service<P> for Vault {
     }
 
     fn forget_storage(&mut self) {
-        *self = Vault::default();
+        *self = Vault {
+            relay: self.relay.take(),
+            ..Vault::default()
+        };
     }
 }
 
 impl Vault {
+    fn attempt(&mut self, platform: &impl Platform, caller: Caller, call: &mut Call) -> Result<()> {
+        match self.dispatch(platform, caller, call) {
+            Err(Fault::ResetPending) => {
+                self.finish_reset(platform)?;
+                self.dispatch(platform, caller, call)
+            }
+            outcome => outcome,
+        }
+    }
+
     fn dispatch(
         &mut self,
         platform: &impl Platform,
@@ -66,6 +86,10 @@ impl Vault {
             CommandId::GetSecret => self.get_secret(platform, caller, call),
             CommandId::DeleteSecret => self.delete_secret(platform, caller, call),
             CommandId::ListSecrets => self.list_secrets(platform, caller, call),
+            CommandId::RelayKey => self.relay_key(platform, caller, call),
+            CommandId::AcceptSecrets => self.accept_secrets(platform, caller, call),
+            CommandId::OfferReset => self.offer_reset(platform, caller, call),
+            CommandId::DecideReset => self.decide_reset(platform, call),
             CommandId::CheckStore => {
                 let CheckStore = call.plain_request()?;
                 caller.require_login()?;
@@ -82,6 +106,8 @@ impl Default for Vault {
         Vault {
             store: Store::new(CACHE_LEN),
             master_key: None,
+            relay: None,
+            offered_reset: None,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::call::{Call, snapshot};
 use crate::platform::Platform;
 use crate::primitives::{Aead, Output, hmac, random};
 use crate::session::Caller;
-use crate::store::Single;
+use crate::store::{Single, Store};
 
 pub type MasterKey = Zeroizing<[u8; 32]>;
 
@@ -27,10 +27,7 @@ impl Vault {
         let StartSeal = call.plain_request()?;
         let owner = caller.uid()?;
         if self.master_key(platform)?.is_none() {
-            self.store.refresh_randomness(platform)?;
-            let key = MasterKey::new(random(platform));
-            self.store.write_single(platform, MASTER_KEY, &*key)?;
-            self.master_key = Some(key);
+            self.master_key = Some(new_master_key(platform, &mut self.store)?);
         }
         let mut header = [0; HEADER_LEN];
         header[..8].copy_from_slice(MAGIC);
@@ -104,6 +101,22 @@ impl Vault {
         let pseudorandom_key = hmac(platform, Hash::Sha256, &[], &[&**master_key])?;
         hmac(platform, Hash::Sha256, &pseudorandom_key, &[header, &[1]])
     }
+}
+
+/// Makes all that was ever sealed unreadable.
+pub fn replace_master_key(platform: &impl Platform, store: &mut Store<()>) -> Result<()> {
+    match store.read_single(platform, MASTER_KEY) {
+        Ok(None) => Ok(()),
+        Ok(Some(_)) | Err(Fault::StoreDamaged) => new_master_key(platform, store).map(drop),
+        Err(fault) => Err(fault),
+    }
+}
+
+fn new_master_key(platform: &impl Platform, store: &mut Store<()>) -> Result<MasterKey> {
+    store.refresh_randomness(platform)?;
+    let key = MasterKey::new(random(platform));
+    store.write_single(platform, MASTER_KEY, &*key)?;
+    Ok(key)
 }
 
 fn owner(header: &[u8]) -> Result<u32> {

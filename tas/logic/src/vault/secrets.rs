@@ -115,7 +115,7 @@ impl Vault {
 }
 
 /// Checks that `owner` may keep `len` bytes under `name`, in place of whatever is there.
-fn check_quotas(entries: &[Entry<()>], name: Name, owner: u32, len: usize) -> Result<()> {
+pub fn check_quotas(entries: &[Entry<()>], name: Name, owner: u32, len: usize) -> Result<()> {
     let fits = |whose: Option<u32>, most_secrets: usize, most_bytes: usize| {
         let others = entries.iter().filter(|entry| !entry.is_named(name));
         let counted =

@@ -118,7 +118,10 @@ impl Call {
     pub(crate) fn is_allowed(&self, allowed: Allowed) -> bool {
         let request = self.message().unwrap_or_default();
         let generated = match CommandId::from_number(self.command) {
-            Some(CommandId::PinSender) => return allowed.everything,
+            Some(CommandId::PinSender | CommandId::OfferReset | CommandId::PrepareReset) => {
+                return allowed.everything;
+            }
+            Some(CommandId::Enrol) => return allowed.everything || request.first() != Some(&1),
             Some(CommandId::CreateKey) => wire::decode(request).map(|c: CreateKey| c.key_type),
             Some(CommandId::GenerateRsa) => {
                 wire::decode(request).map(|GenerateRsa { bits }| KeyType::Rsa(bits))

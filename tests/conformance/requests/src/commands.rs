@@ -1,11 +1,10 @@
 //! Builds each command, and learns from its reply.
 
 use teasel_descriptor::command::{self as c, CommandId as Id, GcmEnd, Step};
-use teasel_descriptor::fleet::{Envelope, WRAPPED_MAGIC};
-use teasel_descriptor::{Direction, MlDsa, MlKem, Mode, Scheme, Ta, marker, wire};
+use teasel_descriptor::{Direction, MlDsa, MlKem, Mode, Scheme, Ta, marker};
 
 use crate::fields::{Fields, Learned};
-use crate::{Call, Flow, Slot, keys};
+use crate::{Call, Flow, Slot, fleet, keys};
 
 /// A well-formed call, usually one that `ta` serves.
 pub fn any(ta: Ta, f: &mut Fields, learned: &Learned) -> Call {
@@ -212,13 +211,24 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         }
         Id::CheckStore => Call::new(&c::CheckStore),
 
-        Id::Enrol => Call::new(&c::Enrol),
+        Id::Enrol => fleet::enrol(f),
         Id::Attest => Call::new(&c::Attest {
             key: f.rarely(2).then(|| f.token(learned)),
             nonce: f.bytes(),
         }),
-        Id::PinSender => Call::new(&c::PinSender(f.learned(keys::EC_POINT))),
-        Id::Provision => Call::new(&c::Provision(&wrapped_key(&forged_envelope(f)))),
+        Id::PinSender => Call::new(&c::PinSender(fleet::senders(f))),
+        Id::HandOver => Call::new(&c::HandOver(&fleet::handover(f))),
+        Id::Provision => Call::new(&c::Provision).reading(fleet::wrapped_file(f)),
+        Id::ReleaseSecrets => Call::new(&c::ReleaseSecrets(fleet::relay_key(f)))
+            .transforming(fleet::wrapped_file(f), in_place),
+        Id::RelayKey => Call::new(&c::RelayKey),
+        Id::AcceptSecrets => Call::new(&c::AcceptSecrets(fleet::relay(f))).reading(f.bulk()),
+
+        Id::OfferReset => Call::new(&c::OfferReset),
+        Id::PrepareReset => Call::new(&c::PrepareReset(fleet::OFFER)),
+        Id::LatestReset => Call::new(&c::LatestReset),
+        Id::DecideReset => Call::new(&c::DecideReset(learned.reset)),
+        Id::FinishReset => Call::new(&c::FinishReset([f.pick(&[0, 1, 2]); 32])),
 
         Id::StartSeal => Call::new(&c::StartSeal),
         Id::SealSegment => {
@@ -299,6 +309,7 @@ pub fn learn(call: &Call, learned: &mut Learned) {
         Id::LeaseKey | Id::AdmitKey | Id::StoreKey | Id::StartLease | Id::EndLease => {
             panic!("Linux was taken for a TA")
         }
+        Id::OfferReset => learned.reset = call.reply::<c::OfferReset>().id,
         Id::StartSeal => learned.seal_header = call.reply::<c::StartSeal>().to_vec(),
         Id::SealSegment => {
             learned.tag = call.reply::<c::SealSegment>();
@@ -316,7 +327,7 @@ fn which(f: &mut Fields, learned: &Learned) -> c::Which<'static> {
 }
 
 /// Outlines of a certificate for the EC key, often with a byte changed.
-fn certificates(f: &mut Fields) -> Vec<u8> {
+pub fn certificates(f: &mut Fields) -> Vec<u8> {
     let info = b"\x30\x59\x30\x13\x06\x07\x2a\x86\x48\xce\x3d\x02\x01\
                  \x06\x08\x2a\x86\x48\xce\x3d\x03\x01\x07\x03\x42\0";
     let start = b"\x30\x6d\x30\x66\x02\x01\x01\x30\0\x30\0\x30\0\x30\0";
@@ -382,19 +393,4 @@ fn segment<'l>(f: &mut Fields, learned: &'l Learned) -> c::Segment<'l> {
         header: f.learned(&learned.seal_header),
         index: f.pick(&[0, 0, 1, u64::MAX]),
     }
-}
-
-fn forged_envelope(f: &mut Fields) -> Envelope<'static> {
-    Envelope {
-        sender: f.rarely(2).then(|| f.learned(keys::EC_POINT)),
-        enc: f.learned(keys::EC_POINT),
-        ciphertext: f.bytes(),
-    }
-}
-
-/// The file that holds `envelope`.
-pub fn wrapped_key(envelope: &Envelope) -> Vec<u8> {
-    let mut encoded = vec![0; wire::encoded_len(envelope).expect("envelopes encode")];
-    wire::encode(envelope, &mut encoded).expect("there is room");
-    [WRAPPED_MAGIC, &encoded[..]].concat()
 }

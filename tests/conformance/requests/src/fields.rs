@@ -25,6 +25,7 @@ const BULK_LENGTHS: &[usize] = &[4096, 32769, WHOLE_MESSAGE_LEN, CHUNK_LEN, CHUN
 pub struct Learned {
     pub tokens: Vec<Token>,
     pub streams: Vec<StreamId>,
+    pub reset: [u8; 16],
     pub seal_header: Vec<u8>,
     pub ciphertext: Vec<u8>,
     pub message_seal: Option<MessageSeal>,
@@ -187,7 +188,7 @@ impl<'a> Fields<'a> {
         Tags(match self.below(8) {
             0..5 => &[],
             5 => b"\x01\x00\x03tls\x02\x02\x01\x03\x03\x01",
-            6 => self.pick(&[&b"\x04\x20"[..], b"\x04\x00", b"\x00\x01\x7f"]),
+            6 => self.pick(&[&b"\x04\x20"[..], b"\x04\x00", b"\x05", b"\x00\x01\x7f"]),
             _ => self.bytes(),
         })
     }

@@ -9,10 +9,11 @@
 mod call;
 mod commands;
 mod fields;
+mod fleet;
 pub mod keys;
 
 pub use call::{Call, Flow, Slot};
-pub use commands::wrapped_key;
+pub use fleet::encoded;
 
 use arbitrary::Unstructured;
 use teasel_descriptor::Ta;
@@ -36,7 +37,7 @@ pub trait Target {
 pub struct Allowed {
     /// Use a valid RSA key, which takes seconds on stock firmware.
     pub rsa: bool,
-    /// Generate RSA keys and pin the device, which is slow or for ever.
+    /// Generate RSA keys, and name, pin and reset the device, which is slow or for ever.
     pub everything: bool,
 }
 

@@ -10,7 +10,7 @@ fn follow(board: &mut Board, heading: &str) -> Result<String> {
 
 #[test]
 #[ignore = "soak"]
-fn a_store_is_backed_up_rotated_restored_and_reset() -> Result<()> {
+fn a_store_is_backed_up_rotated_restored_and_wiped() -> Result<()> {
     let device = Device::new()?;
     let mut board = device.boot()?;
     let old = store::create(&mut board, "gateway", "p256")?;
@@ -31,7 +31,7 @@ fn a_store_is_backed_up_rotated_restored_and_reset() -> Result<()> {
     store::check_signs(&mut board, "gateway", &old)?;
     assert_eq!(board.check("teasel secret get password")?, "hunter2");
 
-    follow(&mut board, "Reset the device")?;
+    follow(&mut board, "Wipe the store")?;
     let mut board = board.reboot()?;
     assert_eq!(store::names(&mut board)?, [""; 0]);
     store::refusal(&mut board, "teasel secret get password")?;

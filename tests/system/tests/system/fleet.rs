@@ -14,9 +14,9 @@ use openssl::nid::Nid;
 use openssl::pkey::{PKey, Public};
 use openssl::rsa::Rsa;
 use openssl::x509::X509;
-use teasel_descriptor::{Curve, Origin, PrivateKey, RsaCrt};
-use teasel_fleet::{Parcel, Statement, Verifier};
-use xtask::Board;
+use teasel_descriptor::{Curve, Origin, PrivateKey, RsaCrt, limits};
+use teasel_fleet::{Contents, Parcel, Secret, Sender, Statement, Verifier};
+use xtask::{Board, Firmware, Options};
 
 use crate::power_cuts;
 use store::Device;
@@ -35,13 +35,14 @@ struct Sent {
 }
 
 #[test]
-fn a_provisioned_key_never_appears_in_the_normal_world() -> Result<()> {
+fn a_provisioned_key_or_secret_never_appears_in_the_normal_world() -> Result<()> {
     let device = Device::new()?;
     let (operator, board) = Operator::enrol(&device)?;
     let sent = [
         ("ec", operator.send_ec("ec")?),
         ("rsa", operator.send_rsa("rsa")?),
     ];
+    let secret = operator.send_secret("secret", 32, None)?;
     // The control is an ordinary key file, which the same search must find.
     let control = EcKey::generate(&*p256()?)?;
     fs::write(
@@ -58,7 +59,9 @@ fn a_provisioned_key_never_appears_in_the_normal_world() -> Result<()> {
         assert_eq!(statement.origin(), Origin::Provisioned);
         assert_eq!(statement.public_key(), key.public.public_key_to_der()?);
     }
+    board.check("teasel provision /share/secret.wrapped")?;
     board.dump_normal_memory(&device.path("memory"))?;
+    assert_eq!(board.run("teasel secret get secret")?.stdout, secret);
     board.shut_down()?;
 
     for place in ["memory", "disk"] {
@@ -67,6 +70,7 @@ fn a_provisioned_key_never_appears_in_the_normal_world() -> Result<()> {
             holds(&content, &control.private_key().to_vec()),
             "the search is blind in {place}"
         );
+        assert!(!holds(&content, &secret), "the secret is in {place}");
         for (name, key) in &sent {
             assert!(!holds(&content, &key.secret), "{name} is in {place}");
         }
@@ -99,6 +103,48 @@ fn nothing_made_for_one_device_passes_on_another() -> Result<()> {
             said.contains("authentication failed") && !said.contains("password"),
             "{said}"
         );
+    }
+    Ok(())
+}
+
+/// There no TA may call another. With `--ta-arithmetic`, the vault needs the most stack.
+#[test]
+#[ignore = "soak"]
+fn deliveries_handovers_and_resets_work_on_vendor_firmware() -> Result<()> {
+    let device = Device::new()?;
+    let (operator, mut board) = Operator::enrol(&device)?;
+    let keys = [EcKey::generate(&*p256()?)?, EcKey::generate(&*p256()?)?];
+    let first = String::from_utf8(keys[0].public_key_to_pem()?)?;
+    board.check(&format!("echo '{first}' | teasel pin - --yes"))?;
+    board.shut_down()?;
+    let sender = |key: &EcKey<_>| -> Result<_> {
+        let (curve, scalar) = (Curve::P256, &key.private_key().to_vec_padded(32)?);
+        let point = &[];
+        Ok(Sender::new(PrivateKey::Ec {
+            curve,
+            scalar,
+            point,
+        })?)
+    };
+    let senders = [sender(&keys[0])?, sender(&keys[1])?];
+
+    for (round, ta_arithmetic) in [false, true].into_iter().enumerate() {
+        let (old, new) = (&senders[round], &senders[1 - round]);
+        let handover = old.hand_over(&new.point(), None, 1 + round as u64)?;
+        fs::write(device.path("share/handover"), handover)?;
+        let secret = operator.send_secret("secret", limits::SECRET_LEN, Some(new))?;
+        let mut board = Board::boot(&Options {
+            firmware: Firmware::Stock,
+            ta_arithmetic,
+            ..device.options()
+        })?;
+        let said = store::refusal(&mut board, "teasel provision /share/secret.wrapped")?;
+        assert!(said.contains("pinned to another"), "{said}");
+        board.check("teasel provision /share/handover; teasel provision /share/secret.wrapped")?;
+        assert!(board.run("teasel secret get secret")?.stdout == secret);
+        board.check("teasel key create customer --type aes256; teasel reset --yes")?;
+        assert_eq!(board.check("teasel secret list; teasel key list")?, "");
+        board.shut_down()?;
     }
     Ok(())
 }
@@ -203,6 +249,17 @@ impl<'a> Operator<'a> {
             &key.public_key_to_der()?,
             p,
         )
+    }
+
+    /// Wraps `len` random bytes as a secret, and returns them.
+    fn send_secret(&self, name: &str, len: usize, sender: Option<&Sender>) -> Result<Vec<u8>> {
+        let mut value = vec![0; len];
+        openssl::rand::rand_bytes(&mut value)?;
+        let mut contents = Contents::default();
+        contents.secrets.push(Secret::new(name, &value));
+        let wrapped = self.provisioning.wrap_all(&contents, sender)?;
+        fs::write(self.device.path(&format!("share/{name}.wrapped")), wrapped)?;
+        Ok(value)
     }
 
     fn send(&self, name: &str, key: PrivateKey, public: &[u8], secret: &[u8]) -> Result<Sent> {

@@ -16,5 +16,6 @@ mod loading;
 mod mounts;
 mod power_cuts;
 mod production;
+mod reset;
 mod run;
 mod ta_arithmetic;

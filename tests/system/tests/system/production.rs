@@ -195,7 +195,7 @@ fn only_a_build_for_the_factory_writes_the_rpmb_key_or_resets_the_store() -> Res
     let mut board = boot(&device, DeviceState::Ready)?;
     store::create(&mut board, "old", "p256")?;
     board.check(&format!("{STORE}; cp -a tee before"))?;
-    board.check(&store::documented("recovery.md", "Reset the device")?[0])?;
+    board.check(&store::documented("recovery.md", "Wipe the store")?[0])?;
     let mut board = board.reboot()?;
     store::refusal(&mut board, "teasel key create new --type p256")?;
     board.shut_down()?;

@@ -3,7 +3,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use teasel_descriptor::command::{self, NewKey, OpenKey, OpenedKey};
-use teasel_descriptor::tags::Part;
+use teasel_descriptor::tags::{Part, Tag};
 use teasel_descriptor::wire::{self, Packed};
 use teasel_descriptor::{Name, Token, UseBits};
 
@@ -43,6 +43,8 @@ pub struct KeyInfo {
     pub ownership: Ownership,
     /// What it may do.
     pub uses: Uses,
+    /// Whether a [reset](Tee::reset) keeps it.
+    pub permanent: bool,
     /// How many [certificates](StoredKey::certificates) are stored with it.
     pub certificates: usize,
     /// Its label in PKCS#11, if one was chosen.
@@ -213,6 +215,7 @@ impl KeyInfo {
             origin: info.origin,
             ownership: info.ownership,
             uses: info.uses.of(info.key_type),
+            permanent: info.tags.has(Tag::Permanent),
             certificates: info.tags.certificates().0,
             label: info.tags.label(Part::Key).map(String::from),
             object_id: info.tags.object_id(Part::Key).map(Vec::from),

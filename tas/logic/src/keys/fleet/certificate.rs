@@ -1,9 +1,10 @@
 //! The only two things that the attestation key signs. The caller chooses no more of either than
-//! a nonce, inside an octet string.
+//! a nonce, inside an octet string, and root the device's name, inside a sequence.
 
 use der::asn1::ObjectIdentifier;
 use der::{Tag, TagNumber};
 use teasel_descriptor::fleet::{ATTESTATION_PURPOSE, CLAIMS_EXTENSION, CLAIMS_VERSION};
+use teasel_descriptor::limits::SUBJECT_LEN;
 use teasel_descriptor::{
     Fault, Hash, KeyInfo, Origin, Parameters, PrivateKey, PublicForm, PublicKey, RELEASE, Uses,
 };
@@ -40,10 +41,11 @@ pub struct Claims<'a> {
     /// `None` for the provisioning key.
     pub key: Option<KeyInfo<'a>>,
     pub sender: &'a [u8],
+    pub spare: &'a [u8],
 }
 
 /// A PKCS#10 request for an authority that can issue statements and no further authority.
-pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
+pub fn request(platform: &impl Platform, key: &PrivateKey, subject: &[u8]) -> Result<Bytes> {
     let extensions = sequence(&[
         &critical(
             BASIC_CONSTRAINTS,
@@ -55,7 +57,7 @@ pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
     ])?;
     let info = sequence(&[
         &value(&0u8)?,
-        &device_name(platform, key)?,
+        subject,
         &public_key_info(&key.public_half().ok_or(Fault::Internal)?)?,
         &context(
             0,
@@ -68,7 +70,7 @@ pub fn request(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
 /// A certificate for `subject` that states `claims`.
 pub fn statement<P: Platform>(
     platform: &P,
-    issuer: &PrivateKey,
+    (issuer, issuer_name): (&PrivateKey, &[u8]),
     subject: &PublicKey,
     claims: &Claims,
 ) -> Result<Bytes> {
@@ -88,7 +90,7 @@ pub fn statement<P: Platform>(
         &context(0, &value(&X509_V3)?)?,
         &unsigned(&random::<16>(platform))?,
         &signature_algorithm()?,
-        &device_name(platform, issuer)?,
+        issuer_name,
         &always,
         // Not the key's name, which a careless TLS client could take for a host's.
         &name(&[b"Teasel statement"])?,
@@ -120,6 +122,7 @@ impl Claims<'_> {
             &octets(self.sender)?,
             &octets(platform.measurement().as_ref().map_or(&[], |digest| digest))?,
             &device(platform)?,
+            &octets(self.spare)?,
         ])
     }
 }
@@ -155,7 +158,25 @@ fn signature_algorithm() -> Result<Bytes> {
     sequence(&[&value(&ECDSA_WITH_SHA256)?])
 }
 
-fn device_name(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
+/// Checks that `name` is one sequence, so that it cannot stand for the fields after it.
+pub fn check_name(name: &[u8]) -> Result<()> {
+    let (len, content) = match name {
+        _ if name.len() > SUBJECT_LEN => return Err(Fault::TooLarge),
+        [0x30, len @ 1..=0x7f, content @ ..] | [0x30, 0x81, len @ 0x80..=0xff, content @ ..] => {
+            (u16::from(*len), content)
+        }
+        [0x30, 0x82, high @ 1..=0xff, low, content @ ..] => {
+            (u16::from_be_bytes([*high, *low]), content)
+        }
+        _ => return Err(Fault::Malformed),
+    };
+    (usize::from(len) == content.len())
+        .then_some(())
+        .ok_or(Fault::Malformed)
+}
+
+/// The name of a device that has been given none.
+pub fn device_name(platform: &impl Platform, key: &PrivateKey) -> Result<Bytes> {
     let digest = hash(platform, Hash::Sha256, &[point(key)?])?;
     let digit = |nibble: u8| b"0123456789abcdef"[usize::from(nibble & 15)];
     let mut digits = [[0; 2]; 16];

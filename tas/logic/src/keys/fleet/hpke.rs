@@ -3,7 +3,6 @@
 //!
 //! It is written on the platform because the private key may be one that only a CAAM can use.
 
-use teasel_descriptor::fleet::{Envelope, WRAPPED_MAGIC};
 use teasel_descriptor::{Curve, Fault, Hash, PrivateKey};
 
 use super::identity::point;
@@ -13,55 +12,62 @@ use crate::memory::{Bytes, copied, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::{Aead, Output, hmac};
 
+/// The identifier of DHKEM(P-256, HKDF-SHA256).
+pub const P256: u16 = 0x0010;
+
 const VERSION: &[u8] = b"HPKE-v1";
-const KEM_SUITE: &[u8] = b"KEM\x00\x10";
-const HPKE_SUITE: &[u8] = b"HPKE\x00\x10\x00\x01\x00\x02";
-const MODE_BASE: u8 = 0;
-const MODE_AUTH: u8 = 2;
+const P256_SUITE: &[u8] = b"KEM\x00\x10";
 const SECRET_LEN: usize = 32;
 const NONCE_LEN: usize = 12;
 
-/// Decrypts `envelope`, which proves its sender if it names one.
-pub fn open(
-    platform: &impl Platform,
-    recipient: &PrivateKey,
-    envelope: &Envelope,
-) -> Result<Bytes> {
-    let (ciphertext, tag) = envelope
-        .ciphertext
-        .split_last_chunk()
-        .ok_or(Fault::NotAuthentic)?;
-    let shared_secret = decapsulate(platform, recipient, envelope)?;
-
-    let kdf = Kdf(platform, HPKE_SUITE);
-    let mode = if envelope.sender.is_some() {
-        MODE_AUTH
-    } else {
-        MODE_BASE
-    };
-    let psk_id_hash = kdf.extract(&[], b"psk_id_hash", &[])?;
-    let info_hash = kdf.extract(&[], b"info_hash", WRAPPED_MAGIC)?;
-    let context = [&[mode][..], &psk_id_hash, &info_hash];
-    let secret = kdf.extract(&shared_secret, b"secret", &[])?;
-    let key = kdf.expand(&secret, b"key", context, SECRET_LEN)?;
-    let nonce = kdf.expand(&secret, b"base_nonce", context, NONCE_LEN)?;
-
-    let mut message = copied(ciphertext)?;
-    let aead = Aead {
-        key: &key,
-        nonce: nonce.first_chunk().ok_or(Fault::Internal)?,
-        aad: &[],
-    };
-    aead.open(platform, &mut message, tag)?;
-    Ok(message)
+/// A message, and all that its key schedule takes besides the KEM's secret.
+pub struct Sealed<'a> {
+    /// The KEM's identifier.
+    pub kem: u16,
+    pub mode: Mode,
+    pub info: &'a [u8],
+    pub aad: &'a [u8],
+    /// With its tag.
+    pub ciphertext: &'a [u8],
 }
 
-fn decapsulate(
+#[derive(Clone, Copy)]
+pub enum Mode {
+    Base = 0,
+    Auth = 2,
+}
+
+impl Sealed<'_> {
+    pub fn open(&self, platform: &impl Platform, shared_secret: &[u8]) -> Result<Bytes> {
+        let (ciphertext, tag) = (self.ciphertext.split_last_chunk()).ok_or(Fault::NotAuthentic)?;
+        let [high, low] = self.kem.to_be_bytes();
+        let kdf = Kdf(platform, &[b'H', b'P', b'K', b'E', high, low, 0, 1, 0, 2]);
+        let psk_id_hash = kdf.extract(&[], b"psk_id_hash", &[])?;
+        let info_hash = kdf.extract(&[], b"info_hash", self.info)?;
+        let context = [&[self.mode as u8][..], &psk_id_hash, &info_hash];
+        let secret = kdf.extract(shared_secret, b"secret", &[])?;
+        let key = kdf.expand(&secret, b"key", context, SECRET_LEN)?;
+        let nonce = kdf.expand(&secret, b"base_nonce", context, NONCE_LEN)?;
+
+        let mut message = copied(ciphertext)?;
+        let aead = Aead {
+            key: &key,
+            nonce: nonce.first_chunk().ok_or(Fault::Internal)?,
+            aad: self.aad,
+        };
+        aead.open(platform, &mut message, tag)?;
+        Ok(message)
+    }
+}
+
+/// The secret of DHKEM(P-256). With a `sender` it is that of auth mode.
+pub fn decapsulate(
     platform: &impl Platform,
     recipient: &PrivateKey,
-    envelope: &Envelope,
+    enc: &[u8],
+    sender: Option<&[u8]>,
 ) -> Result<Output> {
-    let peers = [Some(envelope.enc), envelope.sender].into_iter().flatten();
+    let peers = [Some(enc), sender].into_iter().flatten();
     let mut agreed = zeroed(peers.clone().count() * SECRET_LEN)?;
     let mut operation = platform.load_private(recipient, Purpose::Derive)?;
     for (peer, secret) in peers.zip(agreed.chunks_mut(SECRET_LEN)) {
@@ -70,18 +76,14 @@ fn decapsulate(
         }
         operation.derive(peer, secret)?;
     }
-    let kdf = Kdf(platform, KEM_SUITE);
-    let context = [
-        envelope.enc,
-        point(recipient)?,
-        envelope.sender.unwrap_or_default(),
-    ];
+    let kdf = Kdf(platform, P256_SUITE);
+    let context = [enc, point(recipient)?, sender.unwrap_or_default()];
     let key = kdf.extract(&[], b"eae_prk", &agreed)?;
     kdf.expand(&key, b"shared_secret", context, SECRET_LEN)
 }
 
 /// HKDF-SHA256 with the labels of one suite.
-struct Kdf<'a, P>(&'a P, &'static [u8]);
+struct Kdf<'a, P>(&'a P, &'a [u8]);
 
 impl<P: Platform> Kdf<'_, P> {
     fn extract(&self, salt: &[u8], label: &[u8], material: &[u8]) -> Result<Output> {

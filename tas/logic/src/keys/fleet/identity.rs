@@ -2,15 +2,18 @@
 
 use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey};
 
-use super::Ledger;
+use super::{Ledger, certificate};
 use crate::instance::require_protection;
 use crate::keys::keyring::Keyring;
+use crate::memory::{Bytes, copied};
 use crate::platform::Platform;
 use crate::store::Single;
 use crate::{OwnedKey, Result};
 
 /// Stored: the attestation key, then the provisioning key.
 const OBJECT: Single = Single(0);
+/// Stored: the name that root gave the device, in DER.
+const SUBJECT: Single = Single(2);
 
 pub struct Identity {
     /// Signs statements and its own certificate request, and nothing else.
@@ -50,6 +53,18 @@ impl Identity {
         keyring.store.write_single(platform, OBJECT, &keys)?;
         Ok(identity)
     }
+
+    /// The device's name in its certificate request and statements, in DER.
+    pub fn subject(&self, platform: &impl Platform, keyring: &mut Keyring) -> Result<Bytes> {
+        match keyring.store.read_single(platform, SUBJECT)? {
+            Some(value) => copied(value.decode()?),
+            None => certificate::device_name(platform, &self.attestation.parts()?),
+        }
+    }
+}
+
+pub fn set_subject(platform: &impl Platform, keyring: &mut Keyring, subject: &[u8]) -> Result<()> {
+    keyring.store.write_single(platform, SUBJECT, &subject)
 }
 
 /// The public point of one of these keys.

@@ -10,22 +10,33 @@ use store::Device;
 use xtask::image::systemd::{write_disk, write_packages};
 use xtask::{Board, Options};
 
-macro_rules! step { ($b:ident, $e:expr) => {{
-    eprintln!("STEP {}", stringify!($e));
-    let r = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $e));
-    if !matches!(r, Ok(Ok(_))) {
-        if let Ok(Err(e)) = r { eprintln!("{e:?}"); }
-        eprintln!("HOLD");
-        loop {
-            std::thread::sleep(std::time::Duration::from_secs(1));
-            let Ok(c) = fs::read_to_string("/tmp/sd-cmd") else { continue };
-            fs::remove_file("/tmp/sd-cmd")?;
-            if c.trim() == "go" { break; }
-            let o = $b.run(&c)?;
-            fs::write("/tmp/sd-out", [o.stdout, o.stderr, format!("[{}]", o.status).into_bytes()].concat())?;
+macro_rules! step {
+    ($b:ident, $e:expr) => {{
+        eprintln!("STEP {}", stringify!($e));
+        let r = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $e));
+        if !matches!(r, Ok(Ok(_))) {
+            if let Ok(Err(e)) = r {
+                eprintln!("{e:?}");
+            }
+            eprintln!("HOLD");
+            loop {
+                std::thread::sleep(std::time::Duration::from_secs(1));
+                let Ok(c) = fs::read_to_string("/tmp/sd-cmd") else {
+                    continue;
+                };
+                fs::remove_file("/tmp/sd-cmd")?;
+                if c.trim() == "go" {
+                    break;
+                }
+                let o = $b.run(&c)?;
+                fs::write(
+                    "/tmp/sd-out",
+                    [o.stdout, o.stderr, format!("[{}]", o.status).into_bytes()].concat(),
+                )?;
+            }
         }
-    }
-}}}
+    }};
+}
 const STORE_MOUNT: &str = r"var-lib-optee\x2dclient-data.mount";
 const SUPPLICANT: &str = "tee-supplicant.service";
 const DISK: &str = "teasel-disk@data.service";
@@ -52,8 +63,14 @@ fn a_device_boots_with_its_keys_secrets_and_disk_and_another_cannot_open_that() 
 
     let mut board = boot(&device, "the first boot")?;
     step!(board, assert_no_failure(&mut board));
-    step!(board, assert_order(&mut board, &[STORE_MOUNT, SUPPLICANT, "plain.service"]));
-    step!(board, assert_order(&mut board, &[SUPPLICANT, DISK, "data.mount"]));
+    step!(
+        board,
+        assert_order(&mut board, &[STORE_MOUNT, SUPPLICANT, "plain.service"])
+    );
+    step!(
+        board,
+        assert_order(&mut board, &[SUPPLICANT, DISK, "data.mount"])
+    );
     step!(board, services::check_devices_and_restart(&mut board));
     let key = services::use_a_key(&mut board)?;
     step!(board, services::check_sandbox_errors(&mut board));
@@ -61,7 +78,10 @@ fn a_device_boots_with_its_keys_secrets_and_disk_and_another_cannot_open_that() 
     step!(board, disk::use_and_repeat(&mut board));
     step!(board, disk::check_refusals(&mut board));
     step!(board, disk::interrupt_each_stage(&mut board));
-    step!(board, follow(&mut board, "A partition that early services need"));
+    step!(
+        board,
+        follow(&mut board, "A partition that early services need")
+    );
     board.check("rm /etc/systemd/system/*.mount.d/late.conf /var/lib/report/signature; sync")?;
     disk::cut_the_power_while_formatting(board)?;
 

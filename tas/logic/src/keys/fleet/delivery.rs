@@ -1,0 +1,253 @@
+//! Stores what a wrapped file holds.
+//!
+//! All of it is checked before any of it is stored. Each key gets a receipt of its own and the last
+//! item gets the file's, so a delivery that was cut short goes on where it stopped.
+
+use teasel_descriptor::certificate::Certificate;
+use teasel_descriptor::command::{Delivered, NewKey, Provision, ReleaseSecrets, SecretInfo};
+use teasel_descriptor::fleet::{Item, KeyItem, Owner, SecretItem, Wrapped};
+use teasel_descriptor::limits::{
+    DELIVERED_TAGS_LEN, DELIVERY_ITEMS, MESSAGE_LEN, SECRET_LEN, WRAPPED_LEN,
+};
+use teasel_descriptor::tags::Tags;
+use teasel_descriptor::wire::{self, Packed};
+use teasel_descriptor::{Fault, Name, Origin};
+
+use super::identity::Identity;
+use super::ledger::{Ledger, Receipt, receipt};
+use super::wrapped;
+use crate::Result;
+use crate::call::{Call, snapshot};
+use crate::keys::keyring::Admission;
+use crate::keys::{Keys, validate};
+use crate::memory::{Bytes, zeroed};
+use crate::platform::Platform;
+use crate::relay::End;
+use crate::session::Caller;
+use crate::slices::Checked;
+
+/// A wrapped file that is authentic, and the one who brought it.
+struct Delivery<'a> {
+    file: Wrapped<'a>,
+    plaintext: Bytes,
+    count: usize,
+    caller: Caller,
+}
+
+impl<P: Platform> Keys<P> {
+    pub(in crate::keys) fn release_secrets(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let ReleaseSecrets(vault) = call.request()?;
+        let data = call.transform()?;
+        let file = snapshot::<P>(data.input, WRAPPED_LEN)?;
+        let (delivery, _) = self.accept(platform, caller, &file)?;
+
+        let (mut secrets, mut len) = (zeroed(delivery.plaintext.len())?, 0);
+        for (_, item) in delivery.items() {
+            if let Item::Secret(
+                secret @ SecretItem {
+                    owner: Owner::User(_),
+                    ..
+                },
+            ) = item
+            {
+                len += wire::encode(&secret, secrets.at_mut(len..)?)?;
+            }
+        }
+        let secrets = secrets.at_mut(..len)?;
+        let relay = End::new(platform)?.seal(platform, &vault, secrets)?;
+        P::copy_out(secrets, data.output.at(..secrets.len())?);
+        call.reply::<ReleaseSecrets>(&relay)
+    }
+
+    pub(in crate::keys) fn provision(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        call: &mut Call,
+    ) -> Result<()> {
+        let Provision = call.request()?;
+        let file = snapshot::<P>(call.input()?, WRAPPED_LEN)?;
+        let (delivery, mut ledger) = self.accept(platform, caller, &file)?;
+
+        let (mut report, mut len) = (zeroed(MESSAGE_LEN)?, 0);
+        for (at, item) in delivery.items() {
+            let receipt = delivery.receipt(platform, at)?;
+            let is_last = at + 1 == delivery.count;
+            let delivered = match item {
+                Item::Key(_) if ledger.has(&receipt) => continue,
+                Item::Key(item) => {
+                    let admission = self.admit(platform, &delivery, &item)?;
+                    ledger.write(platform, &mut self.keyring, Some((receipt, item.name)))?;
+                    // Only in memory, and before the key, so that nothing can fail after that.
+                    ledger.add(&receipt)?;
+                    let key = validate::normalised(item.key);
+                    Delivered::Key(self.keyring.insert(platform, &admission, key)?.info)
+                }
+                Item::Certificates { name, chain } => {
+                    (self.keyring).update(
+                        platform,
+                        caller,
+                        name.into(),
+                        Tags::NONE,
+                        Some(chain),
+                    )?;
+                    let count = Certificate::chain(chain).count() as u8;
+                    Delivered::Certificates { name, count }
+                }
+                Item::Secret(SecretItem {
+                    name,
+                    owner: Owner::User(ownership),
+                    value,
+                    ..
+                }) => Delivered::Secret(SecretInfo {
+                    name,
+                    ownership,
+                    len: value.len() as u32,
+                }),
+            };
+            len += wire::encode(&delivered, report.at_mut(len..)?)?;
+            if is_last && !matches!(item, Item::Key(_)) {
+                ledger.add(&receipt)?;
+                ledger.write(platform, &mut self.keyring, None)?;
+            }
+        }
+        call.reply::<Provision>(&Packed(report.at(..len)?))
+    }
+
+    /// Opens `file`, and checks that all of it can be stored.
+    fn accept<'a>(
+        &mut self,
+        platform: &P,
+        caller: Caller,
+        file: &'a [u8],
+    ) -> Result<(Delivery<'a>, Ledger)> {
+        let uid = caller.uid()?;
+        let file = Wrapped::parse(file)?;
+        let ledger = Ledger::read(platform, &mut self.keyring)?;
+        if !ledger.pin.admits(file.sender()) {
+            return Err(Fault::WrongSender);
+        }
+        let identity = Identity::load(platform, &mut self.keyring)?.ok_or(Fault::NotAuthentic)?;
+        (self.loaded.drivers).check(platform, &identity.provisioning.parts()?)?;
+        let plaintext = wrapped::open(platform, &identity, &file)?;
+        let delivery = Delivery {
+            count: count_items(&plaintext, file.has_secrets())?,
+            file,
+            plaintext,
+            caller,
+        };
+        if ledger.has(&delivery.receipt(platform, delivery.count - 1)?) {
+            return Err(Fault::Replayed);
+        }
+
+        let mut receipts = 0;
+        for (at, item) in delivery.items() {
+            match item {
+                Item::Key(_) if ledger.has(&delivery.receipt(platform, at)?) => continue,
+                Item::Key(item) => self.check_key(platform, &delivery, &item)?,
+                Item::Secret(secret) => check_secret(caller, &secret)?,
+                Item::Certificates { name, chain } => {
+                    self.check_certificates(platform, &delivery, (at, name), chain)?;
+                }
+            }
+            receipts += usize::from(matches!(item, Item::Key(_)) || at + 1 == delivery.count);
+        }
+        ledger.require_room(uid, receipts)?;
+        Ok((delivery, ledger))
+    }
+
+    fn check_key(&mut self, platform: &P, delivery: &Delivery, item: &KeyItem) -> Result<()> {
+        // So that the report has room for every item.
+        if item.tags.0.len() > DELIVERED_TAGS_LEN {
+            return Err(Fault::TooLarge);
+        }
+        let key = validate::normalised(item.key);
+        validate::check_private(&key)?;
+        self.admit(platform, delivery, item)?;
+        validate::check_halves(platform, &key)
+    }
+
+    fn check_certificates(
+        &mut self,
+        platform: &P,
+        delivery: &Delivery,
+        (at, name): (usize, Name),
+        chain: &[u8],
+    ) -> Result<()> {
+        let mut earlier = delivery.items().take(at).map(|(_, item)| item);
+        let key = match earlier.find(|it| matches!(it, Item::Key(key) if key.name == name)) {
+            Some(Item::Key(item)) => validate::normalised(item.key),
+            _ => {
+                let stored = self.keyring.fetch(platform, |entry| entry.is_named(name))?;
+                delivery.caller.require_owner(stored.info.ownership.owner)?;
+                stored.body.key
+            }
+        };
+        let public = key.public_half().ok_or(Fault::WrongKeyType)?;
+        match Certificate::check_chain(chain, &public)? {
+            0 => Err(Fault::BadCertificate),
+            _ => Ok(()),
+        }
+    }
+
+    fn admit<'a>(
+        &mut self,
+        platform: &P,
+        delivery: &Delivery<'a>,
+        item: &KeyItem<'a>,
+    ) -> Result<Admission<'a>> {
+        let Owner::User(ownership) = item.owner;
+        let new = NewKey {
+            name: item.name,
+            ownership,
+            uses: item.uses,
+            destinations: item.destinations,
+        };
+        let provenance = (Origin::Provisioned, delivery.file.sender());
+        let (caller, key_type) = (delivery.caller, item.key.key_type());
+        (self.keyring).admit(platform, caller, (new, item.tags), key_type, provenance)
+    }
+}
+
+impl Delivery<'_> {
+    fn items(&self) -> impl Iterator<Item = (usize, Item<'_>)> {
+        Packed(&self.plaintext).items().flatten().enumerate()
+    }
+
+    fn receipt(&self, platform: &impl Platform, at: usize) -> Result<Receipt> {
+        let place = (at + 1 < self.count).then_some(at as u8);
+        receipt(platform, self.file.enc(), place, self.caller.uid()?)
+    }
+}
+
+/// Checks that the items are within the limit, can all be read and do not clash. There is at least one.
+fn count_items(plaintext: &[u8], has_secrets: bool) -> Result<usize> {
+    let items = || Packed(plaintext).items::<Item>();
+    let mut count = 0;
+    for item in items() {
+        // They are authentic, so one that cannot be read was written by a later release.
+        let item = item.map_err(|_| Fault::StoreVersion)?;
+        if count == DELIVERY_ITEMS {
+            return Err(Fault::TooLarge);
+        }
+        let clashes = (items().take(count).flatten()).any(|earlier| item.clashes_with(&earlier));
+        if clashes || (matches!(item, Item::Secret(_)) && !has_secrets) {
+            return Err(Fault::Malformed);
+        }
+        count += 1;
+    }
+    (count > 0).then_some(count).ok_or(Fault::Malformed)
+}
+
+fn check_secret(caller: Caller, secret: &SecretItem) -> Result<()> {
+    let Owner::User(ownership) = secret.owner;
+    caller.require_owner(ownership.owner)?;
+    (secret.value.len() <= SECRET_LEN)
+        .then_some(())
+        .ok_or(Fault::TooLarge)
+}
