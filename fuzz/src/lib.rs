@@ -10,7 +10,7 @@ use std::sync::atomic::AtomicU8;
 
 use teasel_descriptor::command::{Attest, CommandId};
 use teasel_descriptor::wire::ENTROPY_LEN;
-use teasel_requests::{Allowed, Call, SESSIONS, Slot, Target};
+use teasel_requests::{Allowed, Call, OWNER, SESSIONS, Slot, Target};
 use teasel_soft_tee::{Failure, Login, Session, SoftTee};
 use teasel_ta_logic::{Flow, Param};
 
@@ -28,6 +28,7 @@ pub fn converse(ta: Ta, script: &[u8]) {
         tee: SoftTee::in_memory(),
         ta,
         sessions: Vec::new(),
+        has_owning_ta: script.first().is_some_and(|byte| byte & 8 != 0),
         // Wrapping is slow, so only some conversations do it.
         seals_files: ta == Ta::Keys && script.first().is_some_and(|byte| byte % 8 == 7),
     };
@@ -50,6 +51,8 @@ struct Device {
     sessions: Vec<Session>,
     /// Whether wrapped files are really encrypted, which a fuzzer could never do by itself.
     seals_files: bool,
+    /// Whether the group's session is instead that of a TA which keys and secrets can belong to.
+    has_owning_ta: bool,
 }
 
 impl Target for Device {
@@ -82,7 +85,12 @@ impl Target for Device {
 
 impl Device {
     fn open(&self, index: usize) -> Session {
-        let (login, claim) = LOGINS[index];
+        let (login, claim) = match LOGINS[index] {
+            (Login::Group(_), _) if self.has_owning_ta => {
+                (Login::Ta(u128::from_be_bytes(OWNER)), 0)
+            }
+            other => other,
+        };
         let entropy = [const { AtomicU8::new(1) }; ENTROPY_LEN];
         let params = [
             Param::Value(Flow::In, [claim, 0]),

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use teasel_descriptor::command::{self as c, Command};
 use teasel_descriptor::wire::{self, Packed};
-use teasel_descriptor::{KeyInfo, Name, PrivateKey, Uses, fleet, marker};
+use teasel_descriptor::{KeyInfo, Name, PrivateKey, Uses, backup, fleet, marker};
 
 macro_rules! each_command {
     ($bytes:ident: $($name:ident)*) => {
@@ -32,6 +32,7 @@ fn parse(bytes: &[u8]) {
         PutSecret GetSecret DeleteSecret ListSecrets LeaseKey AdmitKey StoreKey StartLease EndLease
         CheckLease SetTags PutCertificates GetCertificates Encapsulate Decapsulate ExpandSeed
         SignWithSeed EncapsulateWith DecapsulateWithSeed
+        PutOwnedSecret DeliverSecret GetOwnedSecret OpenOwnedKey DeviceId
     );
     check::<fleet::Envelope>(bytes);
     check::<fleet::Item>(bytes);
@@ -43,6 +44,19 @@ fn parse(bytes: &[u8]) {
     ] {
         let file = [magic, bytes].concat();
         assert!(fleet::Wrapped::parse(&file).is_err() || fleet::Handover::parse(&file).is_err());
+    }
+    let file = [
+        backup::MAGIC,
+        &[0; 40][..],
+        bytes,
+        &[0; backup::CHECKSUM_LEN],
+    ]
+    .concat();
+    if let Ok(backup) = backup::Backup::parse(&file, |_| [0; backup::CHECKSUM_LEN]) {
+        for (path, _) in backup.files() {
+            let mut parts = std::path::Path::new(path).components();
+            assert!(parts.all(|part| matches!(part, std::path::Component::Normal(_))));
+        }
     }
     assert!(Packed(bytes).items::<KeyInfo>().count() <= bytes.len());
     assert!(Packed(bytes).items::<c::SecretInfo>().count() <= bytes.len());

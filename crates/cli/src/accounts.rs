@@ -9,6 +9,8 @@ use clap::Args;
 use gp_transport::{Ownership, Tee};
 use nix::unistd::{Gid, Group, User, getegid, geteuid, getgrouplist, getgroups};
 
+use crate::values;
+
 #[derive(Args)]
 pub struct Access {
     /// Who may use, list and delete it. Only root may name another user [default: you]
@@ -17,6 +19,9 @@ pub struct Access {
     /// A group whose members may also use and list it [default: none]
     #[arg(long, value_parser = group)]
     pub group: Option<u32>,
+    /// A TA of your own that alone can read or use it, while root may list and delete it. Needs root
+    #[arg(long, value_name = "UUID", value_parser = values::uuid, conflicts_with_all = ["owner", "group"])]
+    pub owner_ta: Option<u128>,
 }
 
 impl Access {
@@ -34,7 +39,10 @@ impl Access {
 pub struct Names(HashMap<(u32, Option<u32>), [String; 2]>);
 
 impl Names {
-    pub fn of(&mut self, Ownership { owner, group }: Ownership) -> [String; 2] {
+    pub fn of(&mut self, Ownership { owner, group }: Ownership, ta: Option<u128>) -> [String; 2] {
+        if let Some(uuid) = ta {
+            return [format!("ta:{}", values::uuid_text(uuid)), "-".into()];
+        }
         let look_up = || {
             [
                 user_name(owner),

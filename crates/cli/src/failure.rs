@@ -95,12 +95,14 @@ impl Cause {
             BadName | BadUses | TooSmallToOnlySign => Cause::Usage,
             NotFound | KeyGone => Cause::NotFound,
             Exists | AlreadyPinned => Cause::Exists,
-            Denied | UseDenied | BadDestination | DeviceOpen | RamUnprotected => Cause::Denied,
+            Denied | OwnedByTa | UseDenied | BadDestination | DeviceOpen | RamUnprotected => {
+                Cause::Denied
+            }
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
             LooksLikeBlob | GcmTooLong | BadCertificate | WrongCertificate => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
             NotPinned | StaleHandover | OnlySpare => Cause::NotAuthentic,
-            Version | NoLattice | ResetPending => Cause::Unavailable,
+            Version | NoLattice | ResetPending | VaultUnreachable => Cause::Unavailable,
             Quota | StoreFull | StoreDamaged | StoreUnavailable | StoreVersion | StoreReadOnly
             | StoreDenied => Cause::Storage,
             _ => Cause::Other,

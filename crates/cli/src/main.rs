@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod accounts;
+mod backup;
 mod certificates;
 mod commands;
 mod disk;

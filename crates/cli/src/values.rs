@@ -5,6 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gp_transport::descriptor::Name;
 use gp_transport::{Fault, KeyInfo, KeyType, Uses, limits};
 use serde_json::{Value, json};
+use uuid::Uuid;
 
 pub use base16ct::lower::encode_string as hex;
 
@@ -39,6 +40,17 @@ pub fn key_name(text: &str) -> Result<String, Fault> {
 
 pub fn name(text: &str) -> Result<String, Fault> {
     Name::new(text).map(|name| name.to_string())
+}
+
+pub fn uuid(text: &str) -> Result<u128, &'static str> {
+    let uuid = Uuid::try_parse(text.trim()).map(|uuid| uuid.as_u128());
+    uuid.or(Err(
+        "expected a UUID, such as 5b1c0de5-73a4-4c8e-9f21-d06e8a47b3c9",
+    ))
+}
+
+pub fn uuid_text(uuid: u128) -> String {
+    Uuid::from_u128(uuid).to_string()
 }
 
 pub fn key_type() -> impl TypedValueParser<Value = KeyType> {
@@ -81,6 +93,7 @@ pub fn key_json(key: &KeyInfo) -> Value {
         "origin": key.origin.to_string(),
         "owner": key.ownership.owner,
         "group": key.ownership.group,
+        "owner_ta": key.owner_ta.map(uuid_text),
         "uses": key.uses.names().collect::<Vec<_>>(),
         "permanent": key.permanent,
         "certificates": key.certificates,

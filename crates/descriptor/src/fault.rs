@@ -105,6 +105,8 @@ faults! {
     61 StaleHandover SECURITY "the handover's serial number is not above that of an earlier one",
     62 OnlySpare SECURITY "only the spare can name another spare; sign the handover with it",
     63 ResetPending BAD_STATE "a reset of the device is under way; try again",
+    75 OwnedByTa ACCESS_DENIED "it belongs to a TA, and only that TA can read or use it",
+    76 VaultUnreachable GENERIC "the vault TA could not be reached, or stopped during the call; run teasel doctor, and try again",
 }
 
 impl Fault {

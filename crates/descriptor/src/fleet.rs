@@ -55,6 +55,7 @@ use core::mem::discriminant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::command::TaId;
 use crate::tags::Tags;
 use crate::wire::{self, Packed};
 use crate::{Fault, Name, Ownership, PrivateKey, UseBits};
@@ -180,6 +181,26 @@ pub struct SecretItem<'a> {
 pub enum Owner {
     /// A user of Linux.
     User(Ownership),
+    /// A TA. A key also has it among its tags. A device takes such an item only from root.
+    Ta(TaId),
+}
+
+impl Owner {
+    /// Who may list and delete the item.
+    pub fn ownership(self) -> Ownership {
+        match self {
+            Owner::User(ownership) => ownership,
+            Owner::Ta(_) => Ownership::ROOT,
+        }
+    }
+
+    /// The TA, if it is one.
+    pub fn ta(self) -> Option<TaId> {
+        match self {
+            Owner::User(_) => None,
+            Owner::Ta(ta) => Some(ta),
+        }
+    }
 }
 
 /// The order to pin a device to another sender. Each key is an uncompressed P-256 point.

@@ -39,6 +39,14 @@ pub struct Ownership {
     pub group: Option<u32>,
 }
 
+impl Ownership {
+    /// Root alone. What belongs to a TA has this too, since root may list and delete it.
+    pub const ROOT: Ownership = Ownership {
+        owner: 0,
+        group: None,
+    };
+}
+
 /// A stored key's record, less its secret and its public half.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 #[expect(missing_docs, reason = "the fields' types describe them")]

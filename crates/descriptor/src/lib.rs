@@ -15,6 +15,7 @@
     clippy::match_wildcard_for_single_variants
 )]
 
+pub mod backup;
 pub mod certificate;
 pub mod command;
 pub mod fleet;

@@ -88,6 +88,8 @@ pub const TAG_BYTES_PER_OWNER: usize = 128 * 1024;
 pub const SECRETS: usize = 8192;
 /// Most secrets of one owner other than root.
 pub const SECRETS_PER_OWNER: usize = 2048;
+/// Most secrets on a device that belong to other TAs. The vault keeps their tags in memory.
+pub const TA_SECRETS: usize = 256;
 /// Longest secret value.
 pub const SECRET_LEN: usize = 64 * 1024;
 /// Most bytes of secret values on a device.

@@ -5,6 +5,7 @@ use core::mem::discriminant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::command::{Provenance, TaId};
 use crate::wire::Packed;
 use crate::{Fault, limits};
 
@@ -29,6 +30,11 @@ pub enum Tag<'a> {
     SecretLen(u16),
     /// A reset keeps the key. Only root may store one with this.
     Permanent,
+    /// Only this TA can read the secret or use the key. Only root may store one with this.
+    OwnerTa(TaId),
+    /// Where such a secret came from, and what tells its wrapped file from all others. Only the
+    /// vault writes this.
+    Source(#[serde(borrow)] Provenance<'a>, Option<[u8; 16]>),
 }
 
 /// Which of a key's PKCS#11 objects is meant.
@@ -59,7 +65,9 @@ impl Tag<'_> {
             Tag::Certificates { .. }
             | Tag::PublicHidden(_)
             | Tag::SecretLen(_)
-            | Tag::Permanent => None,
+            | Tag::Permanent
+            | Tag::OwnerTa(_)
+            | Tag::Source(..) => None,
         }
     }
 
@@ -78,7 +86,9 @@ impl Tag<'_> {
             Tag::Certificates { .. }
             | Tag::PublicHidden(_)
             | Tag::SecretLen(_)
-            | Tag::Permanent => true,
+            | Tag::Permanent
+            | Tag::OwnerTa(_)
+            | Tag::Source(..) => true,
         }
     }
 }
@@ -144,6 +154,26 @@ impl<'a> Tags<'a> {
                 return None;
             };
             Some(len.into())
+        })
+    }
+
+    /// The TA that the record belongs to.
+    pub fn owner_ta(self) -> Option<TaId> {
+        self.iter().find_map(|tag| {
+            let Tag::OwnerTa(ta) = tag else {
+                return None;
+            };
+            Some(ta)
+        })
+    }
+
+    /// Where a TA's secret came from.
+    pub fn provenance(self) -> Option<Provenance<'a>> {
+        self.iter().find_map(|tag| {
+            let Tag::Source(provenance, _) = tag else {
+                return None;
+            };
+            Some(provenance)
         })
     }
 

@@ -10,11 +10,6 @@ use zeroize::Zeroizing;
 
 use crate::{Error, Result};
 
-const ROOT_ALONE: Ownership = Ownership {
-    owner: 0,
-    group: None,
-};
-
 /// All that one wrapped file delivers.
 #[derive(Clone, Default)]
 #[non_exhaustive]
@@ -38,6 +33,8 @@ pub struct Parcel<'a> {
     pub key: PrivateKey<'a>,
     /// Its owner and group, by their numbers on the device. At first root and none.
     pub ownership: Ownership,
+    /// The UUID of a TA that owns it instead, so that Linux can neither read nor use it. At first none.
+    pub owner_ta: Option<u128>,
     /// Its uses. At first `None`, which is all that fit its type.
     pub uses: Option<Uses>,
     /// Stored keys from the same sender that it may re-encrypt messages for. At first none.
@@ -56,6 +53,8 @@ pub struct Secret<'a> {
     pub value: &'a [u8],
     /// Its owner and group, by their numbers on the device. At first root and none.
     pub ownership: Ownership,
+    /// The UUID of a TA that owns it instead, so that Linux can neither read nor use it. At first none.
+    pub owner_ta: Option<u128>,
     /// Whether it may take the place of another value. At first not.
     pub replace: bool,
 }
@@ -72,7 +71,8 @@ impl<'a> Parcel<'a> {
         Self {
             name,
             key,
-            ownership: ROOT_ALONE,
+            ownership: Ownership::ROOT,
+            owner_ta: None,
             uses: None,
             destinations: &[],
             permanent: false,
@@ -85,9 +85,16 @@ impl<'a> Parcel<'a> {
         }
         let names = self.destinations.iter().map(|name| Name::new(name));
         let names: std::result::Result<Vec<_>, _> = names.collect();
+        let owner = owner(self.ownership, self.owner_ta).ta().map(Tag::OwnerTa);
+        let tags = Vec::from_iter(
+            self.permanent
+                .then_some(Tag::Permanent)
+                .into_iter()
+                .chain(owner),
+        );
         Ok(Lists {
             destinations: encode(&names.map_err(refused("key", self.name))?)?,
-            tags: encode(self.permanent.then_some(Tag::Permanent).as_slice())?,
+            tags: encode(&tags)?,
         })
     }
 
@@ -100,7 +107,7 @@ impl<'a> Parcel<'a> {
         }
         Ok(KeyItem {
             name: Name::new(self.name).map_err(refused)?,
-            owner: Owner::User(self.ownership),
+            owner: owner(self.ownership, self.owner_ta),
             uses,
             destinations: Packed(&lists.destinations),
             tags: Tags(&lists.tags),
@@ -115,7 +122,8 @@ impl<'a> Secret<'a> {
         Self {
             name,
             value,
-            ownership: ROOT_ALONE,
+            ownership: Ownership::ROOT,
+            owner_ta: None,
             replace: false,
         }
     }
@@ -126,7 +134,7 @@ impl<'a> Secret<'a> {
         }
         Ok(Item::Secret(SecretItem {
             name: Name::new(self.name)?,
-            owner: Owner::User(self.ownership),
+            owner: owner(self.ownership, self.owner_ta),
             replace: self.replace,
             value: self.value,
         }))
@@ -203,6 +211,10 @@ pub(crate) fn encode(values: &[impl Serialize]) -> Result<Zeroizing<Vec<u8>>> {
         Ok(buffer)
     };
     encode().map_err(|_: Fault| Error::TooLarge)
+}
+
+fn owner(ownership: Ownership, ta: Option<u128>) -> Owner {
+    ta.map_or(Owner::User(ownership), |uuid| Owner::Ta(uuid.to_be_bytes()))
 }
 
 fn refused(what: &str, name: &str) -> impl Fn(Fault) -> Error + use<> {

@@ -80,7 +80,7 @@ fn version_1(recipient: &[u8], contents: &Contents, sender: Option<&Sender>) -> 
         &contents.secrets[..],
         &contents.certificates[..],
     ) {
-        ([parcel], [], []) if !parcel.permanent => parcel,
+        ([parcel], [], []) if !parcel.permanent && parcel.owner_ta.is_none() => parcel,
         _ => return Err(Error::OlderDevice),
     };
     let lists = parcel.lists()?;

@@ -16,11 +16,14 @@ pub enum Login {
     User(u32),
     /// A member of the group with this gid.
     Group(u32),
+    /// The TA with this UUID. No caller of the C functions can be one.
+    Ta(u128),
 }
 
 impl Login {
     pub(crate) fn identity(self) -> Identity {
         let (login, uuid) = match self {
+            Login::Ta(uuid) => return Identity::of_uuid(uuid),
             Login::Public => (TEEC_LOGIN_PUBLIC, [0; 16]),
             Login::User(uid) => (TEEC_LOGIN_USER, uuid_v5(&format!("uid={uid:x}"))),
             Login::Group(gid) => (TEEC_LOGIN_GROUP, uuid_v5(&format!("gid={gid:x}"))),

@@ -5,6 +5,8 @@ use teasel_descriptor::Ta;
 use crate::Result;
 use crate::platform::Shared;
 
+pub const LOGIN_TA: u32 = 0xf000_0000;
+
 /// One instance of a TA. The TEE makes one call at a time, and drops it to destroy it.
 ///
 /// On a fault the TEE returns its [`gp_code`](teasel_descriptor::Fault::gp_code).
@@ -39,9 +41,14 @@ pub struct Identity {
 impl Identity {
     /// `TEE_LOGIN_TRUSTED_APP`, with the UUID of `ta`. A TEE must never let Linux claim that login.
     pub const fn of_ta(ta: Ta) -> Identity {
+        Identity::of_uuid(ta.uuid_bits())
+    }
+
+    /// The same, for any TA.
+    pub const fn of_uuid(uuid: u128) -> Identity {
         Identity {
-            login: 0xf000_0000,
-            uuid: ta.uuid_bits().to_be_bytes(),
+            login: LOGIN_TA,
+            uuid: uuid.to_be_bytes(),
         }
     }
 }

@@ -271,6 +271,8 @@ fn keeps_secrets(command: CommandId) -> bool {
             | ReleaseSecrets
             | AcceptSecrets
             | PutSecret
+            | PutOwnedSecret
+            | DeliverSecret
             | StartSeal
     )
 }
@@ -290,6 +292,7 @@ fn makes_secrets(command: CommandId) -> bool {
             | Attest
             | Provision
             | ReleaseSecrets
+            | PutOwnedSecret
             | RelayKey
             | OfferReset
             | StartSeal
@@ -307,6 +310,9 @@ fn only_reads(command: CommandId) -> bool {
             | CheckStore
             | GetCertificates
             | GetSecret
+            | GetOwnedSecret
+            | OpenOwnedKey
+            | DeviceId
             | ListSecrets
             | Digest
             | Cipher

@@ -27,7 +27,7 @@ impl<P: Platform> Peer<P> {
         if cache_only {
             return Err(Fault::NotCached);
         }
-        if self.ta != Ta::Lattice && !platform.allows_workers() {
+        if !matches!(self.ta, Ta::Lattice | Ta::Vault) && !platform.allows_workers() {
             return Err(Fault::Unsupported);
         }
         self.link = Some(platform.connect(self.ta, &random(platform))?);

@@ -35,10 +35,9 @@ impl Presence {
             StartSeal if call.cache_only => return Err(Fault::NotCached),
             _ if call.cache_only => return service.serve(platform, session, call),
             GetSecret | UnsealSegment => session.id > self.asked_for,
-            OpenKey | AdmitKey | ListKeys | ListSecrets | CheckStore | Enrol | Attest
-            | StartSeal | ReleaseSecrets | OfferReset | LatestReset | DecideReset | FinishReset => {
-                true
-            }
+            OpenKey | OpenOwnedKey | GetOwnedSecret | AdmitKey | ListKeys | ListSecrets
+            | CheckStore | Enrol | Attest | StartSeal | ReleaseSecrets | OfferReset
+            | LatestReset | DecideReset | FinishReset => true,
             id => id.changes_store(),
         };
         if asks_first {

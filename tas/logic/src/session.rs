@@ -1,10 +1,12 @@
 //! Who is calling, and the entropy that they brought.
 
+use teasel_descriptor::command::TaId;
 use teasel_descriptor::wire::ENTROPY_LEN;
 use teasel_descriptor::{Fault, Hash, Ownership, Ta};
 use zeroize::Zeroizing;
 
 use crate::entropy::{self, Source};
+use crate::entry::LOGIN_TA;
 use crate::platform::{Platform, Shared};
 use crate::primitives::hash;
 use crate::slices::Checked;
@@ -34,6 +36,8 @@ pub enum Caller {
     Group(u32),
     /// The keys TA or a worker.
     Ta(Ta),
+    /// Any other TA, which has only what was stored for it.
+    OtherTa(TaId),
 }
 
 impl Session {
@@ -74,6 +78,7 @@ impl Caller {
                 return Ok(Caller::Ta(Ta::Worker));
             }
             _ if client == const { Identity::of_ta(Ta::Keys) } => return Ok(Caller::Ta(Ta::Keys)),
+            LOGIN_TA => return Ok(Caller::OtherTa(client.uuid)),
             _ => return Err(Fault::Denied),
         };
         let (digits, first) = hexadecimal(claim);
@@ -105,7 +110,15 @@ impl Caller {
     pub fn require_login(self) -> Result<()> {
         match self {
             Caller::User(_) | Caller::Group(_) => Ok(()),
-            Caller::Public | Caller::Ta(_) => Err(Fault::Denied),
+            Caller::Public | Caller::Ta(_) | Caller::OtherTa(_) => Err(Fault::Denied),
+        }
+    }
+
+    /// The UUID, for what only an owning TA may do.
+    pub fn other_ta(self) -> Result<TaId> {
+        match self {
+            Caller::OtherTa(uuid) => Ok(uuid),
+            _ => Err(Fault::Denied),
         }
     }
 
@@ -168,6 +181,7 @@ mod tests {
             (Caller::Group(0), false, false),
             (Caller::Public, false, false),
             (Caller::Ta(Ta::Worker), false, false),
+            (Caller::OtherTa([0; 16]), false, false),
         ] {
             assert_eq!(caller.require_access(ownership).is_ok(), uses, "{caller:?}");
             assert_eq!(caller.require_owner(7).is_ok(), owns, "{caller:?}");

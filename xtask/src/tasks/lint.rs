@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::cross::{self, host_cargo};
 use crate::{Target, checkout, dependencies, files, firmware, host, python, step};
 
-const WORKSPACES: [&str; 4] = [".", "tas", "firmware/accel", "fuzz"];
+const WORKSPACES: [&str; 5] = [".", "tas", "tas/example", "firmware/accel", "fuzz"];
 
 /// Runs every check, and returns whether all passed.
 pub fn lint() -> Result<bool> {
@@ -78,6 +78,13 @@ fn checks() -> Result<Vec<(String, Command)>> {
         cross::ta_cargo(target)?,
         &clippy("--release --workspace --features teasel-ta-optee/arithmetic"),
     );
+    let mut example = cross::ta_cargo(target)?;
+    example.current_dir(checkout("tas/example"));
+    example.env(
+        "FACTORY_KEY",
+        checkout("crates/cli/tests/fixtures/own-ta/sender.der"),
+    );
+    add("clippy on the example TA", example, &clippy("--release"));
     let logic = clippy("--package teasel-ta-logic --all-targets");
     add("clippy on the TAs' tests", cargo("tas"), &logic);
     add(

@@ -59,14 +59,19 @@ pub fn read(path: &Path) -> Result<(Snapshot, Label)> {
             Cause::BadInput,
             "it is compressed; unpack it, and restore the file or directory that it holds",
         ),
-        Flaw::NotABackup => refuse(Cause::BadInput, "this is not a file that teasel backup wrote"),
+        Flaw::NotABackup => refuse(
+            Cause::BadInput,
+            "this is not a file that teasel backup wrote",
+        ),
         Flaw::Version(version) => refuse(
             Cause::BadInput,
             &format!("the backup has format {version}; install the release that wrote it"),
         ),
         Flaw::Damaged => refuse(Cause::NotAuthentic, "the backup is damaged or cut short"),
     })?;
-    let files = backup.files().map(|(path, content)| (path.into(), content.into()));
+    let files = backup
+        .files()
+        .map(|(path, content)| (path.into(), content.into()));
     let time = DateTime::from_unix_duration(Duration::from_secs(backup.time));
     let label = Label {
         time: time.ok().map(|time| time.to_string()),

@@ -16,7 +16,11 @@ use crate::failure::{Cause, Failure, Result};
 const NOTE_OF_THIS_BOOT: &str = "/run/teasel-supplicant/store";
 const LASTING_NOTE: &str = "/var/lib/teasel-supplicant/store";
 /// Without a note or an option, it takes the first of these that exists, or else the first.
-const USUAL: [&str; 3] = ["/var/lib/optee-client/data/tee", "/var/lib/tee", "/data/tee"];
+const USUAL: [&str; 3] = [
+    "/var/lib/optee-client/data/tee",
+    "/var/lib/tee",
+    "/data/tee",
+];
 /// A call of Teasel's own has files open for a moment.
 const IDLE_TRIES: usize = 50;
 const IDLE_INTERVAL: Duration = Duration::from_millis(100);
@@ -73,8 +77,13 @@ pub fn is_served(directory: &Path) -> bool {
 pub fn require_idle(store: &Path) -> Result {
     let entries = |directory: &Path| fs::read_dir(directory).into_iter().flatten().flatten();
     let is_open = || {
-        let mut descriptors = entries("/proc".as_ref()).flat_map(|it| entries(&it.path().join("fd")));
-        descriptors.any(|it| it.path().read_link().is_ok_and(|file| file.parent() == Some(store)))
+        let mut descriptors =
+            entries("/proc".as_ref()).flat_map(|it| entries(&it.path().join("fd")));
+        descriptors.any(|it| {
+            it.path()
+                .read_link()
+                .is_ok_and(|file| file.parent() == Some(store))
+        })
     };
     for _ in 0..IDLE_TRIES {
         if !is_open() {
@@ -103,7 +112,9 @@ fn resolved(path: &Path) -> Result<PathBuf> {
             if let Ok(target) = path.read_link() {
                 return resolved(&parent.join(target));
             }
-            let parent = parent.canonicalize().map_err(|it| disk_failure(parent, it))?;
+            let parent = parent
+                .canonicalize()
+                .map_err(|it| disk_failure(parent, it))?;
             Ok(parent.join(name))
         }
         (outcome, ..) => outcome.map_err(failure),

@@ -120,7 +120,9 @@ fn replace(tee: &Tee, store: &Path, snapshot: &Snapshot) -> Result<(Health, Opti
     // OP-TEE may have the other store's index open, and drops it when a call fails.
     let health = || Health::of(tee).or_else(|_| Health::of(tee));
     let failure = match health() {
-        Ok(health) if !has_supplicant || place::is_served(store) => return Ok((health, swap.keep())),
+        Ok(health) if !has_supplicant || place::is_served(store) => {
+            return Ok((health, swap.keep()));
+        }
         Ok(_) => {
             let message = "tee-supplicant does not use this directory; name its store with --store";
             Failure::new(Cause::Usage, message).about(store.display())

@@ -9,12 +9,16 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, chown, fchow
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use nix::errno::Errno;
-use nix::fcntl::{AT_FDCWD, RenameFlags, renameat2};
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
 
 use super::disk_failure;
 use super::snapshot::{INDEX, Snapshot};
 use crate::failure::Result;
+
+/// The names of a directory and of a file while they are being written.
+const DRAFT: &str = ".teasel-draft";
+const DRAFT_FILE: &str = ".teasel-draft-file";
 
 /// A store that has been replaced.
 pub struct Swap<'a> {
@@ -53,12 +57,12 @@ impl<'a> Swap<'a> {
             parent(store).join(format!("{name}{suffix}"))
         };
         if !exists {
-            swap.write_directory(new, &beside(".partial"), store)?;
+            swap.write_directory(new, &beside(DRAFT), store)?;
             return Ok(swap);
         }
         if swap.owner.dev() == above.dev() {
             let kept = unused(&beside("-before-restore"));
-            swap.write_directory(new, &beside(".partial"), &kept)?;
+            swap.write_directory(new, &beside(DRAFT), &kept)?;
             match exchange(store, &kept) {
                 Ok(()) => {
                     sync(parent(store))?;
@@ -66,7 +70,7 @@ impl<'a> Swap<'a> {
                     return Ok(swap);
                 }
                 // A bind mount, an overlay, or a file system that cannot exchange names.
-                Err(Errno::EBUSY | Errno::EXDEV | Errno::EINVAL | Errno::ENOSYS) => remove(&kept)?,
+                Err(Errno::BUSY | Errno::XDEV | Errno::INVAL | Errno::NOSYS) => remove(&kept)?,
                 Err(error) => return remove(&kept).and(Err(disk_failure(store, error))),
             }
         }
@@ -92,7 +96,10 @@ impl<'a> Swap<'a> {
             Old::Copied(kept, old) => (kept, self.replace_files(old)),
         };
         outcome.map_err(|failure| {
-            failure.about(format!("the store could not be brought back from {}", kept.display()))
+            failure.about(format!(
+                "the store could not be brought back from {}",
+                kept.display()
+            ))
         })?;
         remove(kept)
     }
@@ -100,7 +107,7 @@ impl<'a> Swap<'a> {
     fn copy_and_replace(mut self, new: &Snapshot) -> Result<Self> {
         let old = Snapshot::take(self.store)?;
         let kept = unused(&self.store.join(".before-restore"));
-        self.write_directory(&old, &self.store.join(".partial"), &kept)?;
+        self.write_directory(&old, &self.store.join(DRAFT), &kept)?;
         self.old = Old::Copied(kept, old);
         match self.replace_files(new) {
             Ok(()) => Ok(self),
@@ -120,14 +127,16 @@ impl<'a> Swap<'a> {
         unlink(INDEX)?;
         sync(self.store)?;
         let present = Snapshot::take(self.store)?.files.into_keys();
-        let surplus: Vec<_> = present.filter(|path| !new.files.contains_key(path)).collect();
+        let surplus: Vec<_> = present
+            .filter(|path| !new.files.contains_key(path))
+            .collect();
         surplus.iter().try_for_each(|path| unlink(path))?;
         let mut files: Vec<_> = new.files.iter().collect();
         files.sort_by_key(|(path, _)| *path == INDEX);
-        let draft = self.store.join(".draft");
+        let draft = self.store.join(DRAFT_FILE);
         for (path, content) in files {
             let path = self.store.join(path);
-            unlink(".draft")?;
+            unlink(DRAFT_FILE)?;
             let written = (self.write_file(&draft, content))
                 .and_then(|()| self.make_directory(parent(&path)))
                 .and_then(|()| fs::rename(&draft, &path));
@@ -166,7 +175,11 @@ impl<'a> Swap<'a> {
 
     fn write_file(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         let mut options = File::options();
-        let mut file = options.write(true).create_new(true).mode(0o600).open(path)?;
+        let mut file = options
+            .write(true)
+            .create_new(true)
+            .mode(0o600)
+            .open(path)?;
         fchown(&file, Some(self.owner.uid()), Some(self.owner.gid()))?;
         file.write_all(content)?;
         file.sync_all()
@@ -187,8 +200,8 @@ fn unused(stem: &Path) -> PathBuf {
     }
 }
 
-fn exchange(one: &Path, other: &Path) -> nix::Result<()> {
-    renameat2(AT_FDCWD, one, AT_FDCWD, other, RenameFlags::RENAME_EXCHANGE)
+fn exchange(one: &Path, other: &Path) -> rustix::io::Result<()> {
+    renameat_with(CWD, one, CWD, other, RenameFlags::EXCHANGE)
 }
 
 /// Removes a directory that this command made.

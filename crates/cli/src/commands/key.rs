@@ -171,7 +171,14 @@ fn rules(access: &Access, usage: Usage) -> Result<Rules> {
     rules.group = access.group;
     rules.uses = usage.uses;
     rules.destinations = usage.destinations;
-    rules.tags = TagList::new(usage.permanent.then_some(Tag::Permanent))?;
+    let owner = access.owner_ta.map(|uuid| Tag::OwnerTa(uuid.to_be_bytes()));
+    rules.tags = TagList::new(
+        usage
+            .permanent
+            .then_some(Tag::Permanent)
+            .into_iter()
+            .chain(owner),
+    )?;
     Ok(rules)
 }
 
@@ -216,7 +223,7 @@ fn list(format: Format) -> Result {
     let keys = with_spinner("Reading the store", || tee.list_keys())?;
     let mut names = Names::default();
     let rows = keys.iter().map(|key| {
-        let [owner, group] = names.of(key.ownership);
+        let [owner, group] = names.of(key.ownership, key.owner_ta);
         let lasting = if key.permanent { ",permanent" } else { "" };
         let (key_type, origin) = (key.key_type.to_string(), format!("{}{lasting}", key.origin));
         [

@@ -14,6 +14,7 @@ mod wrap;
 
 use clap::{Parser, Subcommand};
 
+use crate::backup;
 use crate::doctor::Doctor;
 use crate::failure::{EXIT_STATUSES, Result};
 use crate::files::{EmptyInput, Output};
@@ -83,6 +84,8 @@ enum Command {
     #[command(flatten)]
     Device(device::Command),
     #[command(flatten)]
+    Backup(backup::Command),
+    #[command(flatten)]
     Workstation(Box<workstation::Command>),
     #[command(flatten)]
     Manual(manual::Command),
@@ -114,6 +117,7 @@ impl Cli {
             Command::Message(command) => command.run(),
             Command::System(command) => command.run(format),
             Command::Device(command) => command.run(format),
+            Command::Backup(command) => command.run(format),
             Command::Workstation(command) => command.run(format),
             Command::Manual(command) => command.run(),
         }

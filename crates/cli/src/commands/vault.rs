@@ -88,7 +88,10 @@ impl Secret {
                 } else {
                     Tee::put_secret
                 };
-                store(&tee, &name, &value, access.ownership())?;
+                match access.owner_ta {
+                    Some(uuid) => tee.put_ta_secret(&name, uuid, &value, !new)?,
+                    None => store(&tee, &name, &value, access.ownership())?,
+                }
                 announce_stored(format, &name, value.len())
             }
             Secret::Generate {
@@ -96,9 +99,13 @@ impl Secret {
                 bytes,
                 access,
             } => {
-                let mut value = Zeroizing::new(vec![0; bytes]);
-                tee.random(&mut value)?;
-                tee.create_secret(&secret.name, &value, access.ownership())?;
+                if let Some(uuid) = access.owner_ta {
+                    tee.generate_ta_secret(&secret.name, uuid, bytes)?;
+                } else {
+                    let mut value = Zeroizing::new(vec![0; bytes]);
+                    tee.random(&mut value)?;
+                    tee.create_secret(&secret.name, &value, access.ownership())?;
+                }
                 announce_stored(format, &secret.name, bytes)
             }
             Secret::Get { secret, output } => {
@@ -137,7 +144,7 @@ fn list(tee: &Tee, format: Format) -> Result {
     let secrets = with_spinner("Reading the store", || tee.list_secrets())?;
     let mut names = Names::default();
     let rows = secrets.iter().map(|secret| {
-        let [owner, group] = names.of(secret.ownership);
+        let [owner, group] = names.of(secret.ownership, secret.owner_ta);
         [secret.name.clone(), secret.len.to_string(), owner, group]
     });
     let text = listing(["NAME", "SIZE", "OWNER", "GROUP"], rows.collect());
@@ -150,5 +157,6 @@ pub fn secret_json(secret: &SecretInfo) -> Value {
         "size": secret.len,
         "owner": secret.ownership.owner,
         "group": secret.ownership.group,
+        "owner_ta": secret.owner_ta.map(values::uuid_text),
     })
 }

@@ -52,6 +52,9 @@ pub struct Wrap {
     /// A group that may also use them, by number on the device
     #[arg(long, value_name = "GID")]
     group: Option<u32>,
+    /// A TA on the device that alone can read the secrets and use the keys
+    #[arg(long, value_name = "UUID", value_parser = values::uuid, conflicts_with_all = ["owner", "group"])]
+    owner_ta: Option<u128>,
     #[command(flatten)]
     usage: Usage,
     /// Let the secrets take the place of other values of their names
@@ -124,6 +127,7 @@ impl Wrap {
         for (Named { name, .. }, key) in named.into_iter().zip(&keys) {
             let mut parcel = Parcel::new(name, key.parts());
             parcel.ownership = ownership;
+            parcel.owner_ta = self.owner_ta;
             parcel.uses = self.usage.uses;
             parcel.destinations = &self.usage.destinations;
             parcel.permanent = self.usage.permanent;
@@ -132,6 +136,7 @@ impl Wrap {
         for (Named { name, .. }, value) in self.secrets.iter().zip(&values) {
             let mut secret = Secret::new(name, value);
             secret.ownership = ownership;
+            secret.owner_ta = self.owner_ta;
             secret.replace = self.replace;
             contents.secrets.push(secret);
         }

@@ -164,7 +164,12 @@ fn access(key: &StoredKey) -> Finding {
     let KeyInfo {
         name, ownership, ..
     } = key.info();
-    let [owner, group] = Names::default().of(*ownership);
+    let [owner, group] = Names::default().of(*ownership, key.info().owner_ta);
+    if key.info().owner_ta.is_some() {
+        let detail =
+            format!("teasel:{name} belongs to {owner}, and no program of Linux can use it");
+        return Finding::failed(detail, "give the program a key of its own");
+    }
     let whose = match ownership.group {
         Some(_) => format!("teasel:{name} belongs to {owner} and the group {group}"),
         None => format!("teasel:{name} belongs to {owner} and has no group"),

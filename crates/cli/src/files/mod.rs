@@ -64,7 +64,7 @@ pub fn name_of(path: &Path) -> String {
     }
 }
 
-fn open(path: &Path) -> Result<File> {
+pub fn open(path: &Path) -> Result<File> {
     let file = match is_standard(path) {
         true => unbuffered(io::stdin()),
         false => File::open(path),

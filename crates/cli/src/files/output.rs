@@ -45,6 +45,12 @@ enum Destination {
 }
 
 impl Output {
+    pub fn to(path: &Path) -> Output {
+        Output {
+            out: Some(path.into()),
+        }
+    }
+
     pub fn write(&self, readers: Readers, bytes: &[u8]) -> Result {
         self.stream(readers, |file| {
             file.write_all(bytes).map_err(|error| self.failure(error))

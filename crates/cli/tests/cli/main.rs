@@ -1,6 +1,7 @@
 //! The real command on the software backend, checked with the system's `openssl`.
 
 mod attestation;
+mod backup;
 mod certificates;
 mod deliveries;
 mod doctor;
@@ -9,6 +10,7 @@ mod import;
 mod interface;
 mod keys;
 mod output;
+mod own_ta;
 mod power_cuts;
 mod provisioning;
 mod reset;

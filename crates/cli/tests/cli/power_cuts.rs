@@ -7,7 +7,7 @@ use crate::reset::{AS_USER, CUSTOMER, STATE};
 use crate::rig::Rig;
 
 /// Runs `command` on a copy of the store for each cut, and then `check`. Returns how many there were.
-fn at_each_write(rig: &Rig, command: &str, mut check: impl FnMut()) -> usize {
+pub fn at_each_write(rig: &Rig, command: &str, mut check: impl FnMut()) -> usize {
     rig.run(r#"cc -shared -fPIC -o cut.so "$FIXTURES/cut_power.c"; cp -a store before"#);
     let is_cut = |at: &usize| {
         let script = format!(

@@ -7,6 +7,7 @@
 mod asymmetric;
 mod fleet;
 mod lattice;
+mod owned;
 mod reset;
 mod store;
 mod symmetric;
@@ -16,6 +17,7 @@ mod workers;
 pub use asymmetric::*;
 pub use fleet::*;
 pub use lattice::*;
+pub use owned::*;
 pub use reset::*;
 pub use store::*;
 pub use symmetric::*;
@@ -156,6 +158,10 @@ commands! {
     0x58 AcceptSecrets => (), 8;
     0x59 OfferReset => ResetOffer, 80;
     0x5a DecideReset => [u8; 32], 32;
+    0x5c PutOwnedSecret<'a> => (), 8;
+    0x5d DeliverSecret<'a> => (), 8;
+    0x5e GetOwnedSecret<'a> => OwnedSecret<'r>, 80;
+    0x5f DeviceId => [u8; 32], 32;
 
     0x60 LeaseKey => LeasedKey<'r>, MESSAGE_LEN;
     0x61 AdmitKey<'a> => (), 0;
@@ -163,6 +169,8 @@ commands! {
     0x63 StartLease => (), 0;
     0x64 EndLease => (), 0;
     0x65 CheckLease => (), 0;
+
+    0x70 OpenOwnedKey<'a> => OpenedOwnedKey<'r>, OPENED_KEY + 72;
 }
 
 impl CommandId {
@@ -184,6 +192,8 @@ impl CommandId {
                 | PrepareReset
                 | AcceptSecrets
                 | PutSecret
+                | PutOwnedSecret
+                | DeliverSecret
                 | DeleteSecret
         )
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Tag;
+use super::{TaId, Tag};
 use crate::{Name, Ownership};
 
 /// Asks for a new [header](crate::sealed) that names the caller as owner.
@@ -64,4 +64,11 @@ pub struct SecretInfo<'a> {
     pub name: Name<'a>,
     pub ownership: Ownership,
     pub len: u32,
+    /// The TA that alone may read it.
+    pub owner_ta: Option<TaId>,
 }
+
+/// Asks for a value that differs with the device key, and so says whose backup this device can read.
+/// It needs no store. Root only.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub struct DeviceId;

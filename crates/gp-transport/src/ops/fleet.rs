@@ -112,11 +112,9 @@ impl Tee {
             for item in items.items() {
                 match item.map_err(|_| Error::bad_reply())? {
                     command::Delivered::Key(key) => delivery.keys.push(KeyInfo::from_wire(key)),
-                    command::Delivered::Secret(secret) => delivery.secrets.push(SecretInfo {
-                        name: secret.name.to_string(),
-                        ownership: secret.ownership,
-                        len: secret.len as usize,
-                    }),
+                    command::Delivered::Secret(secret) => {
+                        delivery.secrets.push(SecretInfo::from_wire(secret))
+                    }
                     command::Delivered::Certificates { name, count } => {
                         delivery.certificates.push((name.to_string(), count.into()));
                     }

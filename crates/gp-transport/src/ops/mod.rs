@@ -8,6 +8,7 @@ pub(crate) mod gcm;
 pub mod hashers;
 pub(crate) mod keys;
 mod login;
+mod owned;
 mod random;
 mod reset;
 mod seal;

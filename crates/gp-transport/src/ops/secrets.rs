@@ -19,6 +19,19 @@ pub struct SecretInfo {
     pub ownership: Ownership,
     /// Bytes in its value.
     pub len: usize,
+    /// The UUID of the TA that alone can read it.
+    pub owner_ta: Option<u128>,
+}
+
+impl SecretInfo {
+    pub(crate) fn from_wire(info: command::SecretInfo<'_>) -> SecretInfo {
+        SecretInfo {
+            name: info.name.as_str().into(),
+            ownership: info.ownership,
+            len: info.len as usize,
+            owner_ta: info.owner_ta.map(u128::from_be_bytes),
+        }
+    }
 }
 
 impl Tee {
@@ -49,10 +62,7 @@ impl Tee {
         only_new: bool,
     ) -> Result<()> {
         with_name(name, |name| {
-            if value.len() > limits::SECRET_LEN {
-                let message = format!("a secret holds up to {} bytes", limits::SECRET_LEN);
-                return Err(Error::new(ErrorKind::Refused(Fault::TooLarge), message));
-            }
+            require_fit(value)?;
             let request = PutSecret {
                 name,
                 ownership,
@@ -96,11 +106,7 @@ impl Tee {
     /// The secrets that the caller may read, in name order.
     pub fn list_secrets(&self) -> Result<Vec<SecretInfo>> {
         let named = |info: command::SecretInfo<'_>| {
-            let info = SecretInfo {
-                name: info.name.as_str().into(),
-                ownership: info.ownership,
-                len: info.len as usize,
-            };
+            let info = SecretInfo::from_wire(info);
             (info.name.clone(), info)
         };
         login::list_all(|login, after| {
@@ -115,7 +121,15 @@ impl Tee {
     }
 }
 
-fn with_name<T>(name: &str, work: impl FnOnce(Name<'_>) -> Result<T>) -> Result<T> {
+pub(super) fn require_fit(value: &[u8]) -> Result<()> {
+    if value.len() > limits::SECRET_LEN {
+        let message = format!("a secret holds up to {} bytes", limits::SECRET_LEN);
+        return Err(Error::new(ErrorKind::Refused(Fault::TooLarge), message));
+    }
+    Ok(())
+}
+
+pub(super) fn with_name<T>(name: &str, work: impl FnOnce(Name<'_>) -> Result<T>) -> Result<T> {
     let outcome = Name::new(name).map_err(Error::from).and_then(work);
     outcome.map_err(|error| error.about("secret", name))
 }

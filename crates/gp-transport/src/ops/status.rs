@@ -80,6 +80,11 @@ impl Tee {
         })
     }
 
+    /// A value that differs with the device key, and so says whose backup this device can read. Root only.
+    pub fn device_id(&self) -> Result<[u8; 32]> {
+        self.call_as(Login::User, Ta::Vault, &command::DeviceId, Bulk::NONE, Ok)
+    }
+
     /// Has the keys or vault TA read its store afresh. An unreadable store is an error.
     pub fn check_store(&self, ta: Ta) -> Result<StoreReport> {
         self.call_as(Login::User, ta, &command::CheckStore, Bulk::NONE, Ok)

@@ -175,7 +175,7 @@ impl Platform for Software {
 
     fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link> {
         assert!(
-            ta == Ta::Lattice || self.allows_workers(),
+            matches!(ta, Ta::Lattice | Ta::Vault) || self.allows_workers(),
             "there is no room for workers"
         );
         self.neighbours.connect(ta, entropy)

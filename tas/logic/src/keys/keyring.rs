@@ -10,7 +10,7 @@ use teasel_descriptor::{
 };
 
 use super::openings::{Opening, Openings};
-use super::{tags, validate};
+use super::{tags, tokens, validate};
 use crate::Result;
 use crate::call::Call;
 use crate::memory::{Bytes, encoded, same, zeroed};
@@ -24,8 +24,6 @@ use crate::symmetric::{Secret, Secrets, StoredAs, raw_for_aes, raw_for_digest};
 /// Bytes of records kept in memory: about 60 RSA-2048 keys, or 280 P-256 keys.
 const CACHE_LEN: usize = 96 * 1024;
 const ID_LEN: usize = size_of::<KeyId>();
-/// A group's token has this much of the proof, then zeroes, so that it cannot pass for the owner's.
-const GROUP_PROOF_LEN: usize = 16;
 
 pub struct Keyring {
     pub store: Store<Summary>,
@@ -44,7 +42,7 @@ pub struct Summary {
 /// The rest of a key's record. Stored: see docs/internals/formats.md.
 #[derive(Clone, Copy, Deserialize, Serialize)]
 pub struct Body<'a> {
-    proof: [u8; 32],
+    pub proof: [u8; 32],
     #[serde(borrow)]
     pub key: PrivateKey<'a>,
     /// The identifiers of the keys that messages may be re-encrypted for, one after another.
@@ -77,14 +75,16 @@ impl Keyring {
         token: &Token,
         uses: Uses,
     ) -> Result<StoredKey<'_>> {
-        let is_it = |entry: &Entry<Summary>| entry.summary.id == token.id;
-        let key = StoredKey::parse(self.store.fetch(platform, Fault::KeyGone, is_it)?)?;
-        let proof = key.body.proof;
-        if !(same(&proof, &token.proof) | same(&group_proof(proof), &token.proof)) {
-            return Err(Fault::Denied);
-        }
+        let key = self.by_id(platform, &token.id)?;
+        tokens::check(key.body.proof, token)?;
         require_uses(key.info.key_type, key.info.uses, uses)?;
         Ok(key)
+    }
+
+    /// The key that has `id`. The caller checks access.
+    pub fn by_id(&mut self, platform: &impl Platform, id: &KeyId) -> Result<StoredKey<'_>> {
+        let is_it = |entry: &Entry<Summary>| entry.summary.id == *id;
+        StoredKey::parse(self.store.fetch(platform, Fault::KeyGone, is_it)?)
     }
 
     /// Checks that `caller` may use a key, and replies with its token.
@@ -137,7 +137,8 @@ impl Keyring {
         let owner = new.ownership.owner;
         caller.require_owner(owner)?;
         let uses = key_type.read_uses(new.uses)?;
-        tags::check_new(caller, tags, key_type)?;
+        tags::check_new(tags, key_type)?;
+        tags::check_rights(tags, caller, new.ownership)?;
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
@@ -224,13 +225,11 @@ impl Keyring {
         let encoded = encoded(&body)?;
         (self.store).put_tagged(platform, new.name, new.ownership, summary, tags, &encoded)?;
         let _ = self.openings.keep(summary.id, &body.opening());
+        let info = summary.describe(new.name, new.ownership, tags);
         Ok(OpenedKey {
-            info: summary.describe(new.name, new.ownership, tags),
+            info,
             public: key.public_half(),
-            token: Token {
-                id: summary.id,
-                proof,
-            },
+            token: tokens::for_linux(&info, proof, None),
         })
     }
 
@@ -380,19 +379,10 @@ pub fn require_uses(key_type: KeyType, allowed: UseBits, wanted: Uses) -> Result
 /// What `caller` is told of a key, if it passes the access check.
 fn opened<'a>(info: KeyInfo<'a>, opening: Opening<'a>, caller: Caller) -> Result<OpenedKey<'a>> {
     caller.require_access(info.ownership)?;
-    let proof = if matches!(caller, Caller::Group(_)) {
-        group_proof(opening.proof)
-    } else {
-        opening.proof
-    };
+
     Ok(OpenedKey {
         info,
         public: opening.public,
-        token: Token { id: info.id, proof },
+        token: tokens::for_linux(&info, opening.proof, Some(caller)),
     })
-}
-
-fn group_proof(mut proof: [u8; 32]) -> [u8; 32] {
-    proof[GROUP_PROOF_LEN..].fill(0);
-    proof
 }

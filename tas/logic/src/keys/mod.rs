@@ -17,9 +17,11 @@ mod numbers;
 mod openings;
 mod operations;
 mod post_quantum;
+mod owned;
 mod reset;
 mod rsa;
 mod tags;
+mod tokens;
 mod validate;
 mod worker;
 
@@ -119,6 +121,7 @@ impl<P: Platform> Keys<P> {
             CommandId::CreateKey => self.create_key(platform, caller, call),
             CommandId::ImportKey => self.import_key(platform, caller, call),
             CommandId::OpenKey => self.keyring.open(platform, caller, call),
+            CommandId::OpenOwnedKey => self.keyring.open_owned(platform, caller, call),
             CommandId::ListKeys => self.list_keys(platform, caller, call),
             CommandId::DeleteKey => self.delete_key(platform, caller, call),
             CommandId::CheckStore => self.check_store(platform, caller, call),

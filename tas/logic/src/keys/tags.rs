@@ -7,7 +7,7 @@ use teasel_descriptor::limits::{
     HMAC_KEY_MIN_LEN, TAG_BYTES, TAG_BYTES_PER_OWNER, TAGS_LEN,
 };
 use teasel_descriptor::tags::{Part, Tag, Tags};
-use teasel_descriptor::{Fault, KeyType, Name, Uses, wire};
+use teasel_descriptor::{Fault, KeyType, Name, Ownership, wire};
 
 use super::keyring::{Keyring, Summary};
 use crate::Result;
@@ -47,7 +47,7 @@ impl Keyring {
     ) -> Result<()> {
         let GetCertificates(token) = call.request()?;
         let output = call.output()?;
-        let chain = self.by_token(platform, &token, Uses::NONE)?.certificates;
+        let chain = self.look_at(platform, &token)?.certificates;
         if let Some(room) = output.get(..chain.len()) {
             P::copy_out(chain, room);
         }
@@ -95,18 +95,29 @@ pub fn is_meant(entry: &Entry<Summary>, which: Which) -> bool {
 }
 
 /// Checks the tags that a key of this type is to start with.
-pub fn check_new(caller: Caller, tags: Tags, key_type: KeyType) -> Result<()> {
+pub fn check_new(tags: Tags, key_type: KeyType) -> Result<()> {
     tags.check()?;
-    if tags.has(Tag::Permanent) {
-        caller.require_owner(ROOT)?;
-    }
-    if tags.iter().any(|it| matches!(it, Tag::Certificates { .. })) {
+    if tags
+        .iter()
+        .any(|it| matches!(it, Tag::Certificates { .. } | Tag::Source(..)))
+    {
         return Err(Fault::Malformed);
     }
     match tags.secret_len() {
         Some(_) if key_type != KeyType::Hmac => Err(Fault::WrongKeyType),
         _ => Ok(()),
     }
+}
+
+/// Checks that `caller` may store a key with these tags for `ownership`.
+pub fn check_rights(tags: Tags, caller: Caller, ownership: Ownership) -> Result<()> {
+    let is_for_ta = tags.owner_ta().is_some();
+    if is_for_ta || tags.has(Tag::Permanent) {
+        caller.require_owner(ROOT)?;
+    }
+    (!is_for_ta || ownership == Ownership::ROOT)
+        .then_some(())
+        .ok_or(Fault::Malformed)
 }
 
 /// Bytes in the secret of a key that is to be generated.

@@ -142,7 +142,8 @@ pub trait Platform {
     ///
     /// # Panics
     ///
-    /// Unless `ta` is the lattice TA, or the platform [allows workers](Self::allows_workers).
+    /// Unless `ta` is the lattice TA or the vault, or the platform
+    /// [allows workers](Self::allows_workers).
     fn connect(&self, ta: Ta, entropy: &[u8; ENTROPY_LEN]) -> Result<Self::Link>;
 
     /// The SHA-256 measurement of this TA, if the TEE has an attestation service.

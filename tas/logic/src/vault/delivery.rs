@@ -7,6 +7,7 @@ use teasel_descriptor::limits::{DELIVERY_ITEMS, SECRET_LEN, WRAPPED_LEN};
 use teasel_descriptor::wire::Packed;
 
 use super::Vault;
+use super::owned::require_unowned;
 use super::secrets::check_quotas;
 use crate::Result;
 use crate::call::{Call, snapshot};
@@ -52,7 +53,7 @@ impl Vault {
         }
         for secret in secrets() {
             let secret = secret?;
-            let Owner::User(ownership) = secret.owner;
+            let ownership = secret.owner.ownership();
             if self.is_wanted(platform, caller, &secret)? {
                 (self.store).put(platform, secret.name, ownership, (), secret.value)?;
             }
@@ -67,7 +68,10 @@ impl Vault {
         caller: Caller,
         secret: &SecretItem,
     ) -> Result<bool> {
-        let (name, Owner::User(ownership)) = (secret.name, secret.owner);
+        // A TA's secrets never come this way, where Linux could have written them.
+        let (name, Owner::User(ownership)) = (secret.name, secret.owner) else {
+            return Err(Fault::Malformed);
+        };
         caller.require_owner(ownership.owner)?;
         if secret.value.len() > SECRET_LEN {
             return Err(Fault::TooLarge);
@@ -76,6 +80,7 @@ impl Vault {
             Ok(old) => {
                 // First, so that only those who may read the old value learn whether it is the same.
                 caller.require_owner(old.entry.ownership.owner)?;
+                require_unowned(&old.entry)?;
                 if old.entry.ownership == ownership && same(&old.body, secret.value) {
                     return Ok(false);
                 }
@@ -88,6 +93,7 @@ impl Vault {
             Err(Fault::StoreDamaged) if secret.replace => {
                 if let Some(old) = self.store.find(platform, name)? {
                     caller.require_owner(old.ownership.owner)?;
+                    require_unowned(old)?;
                 }
             }
             Err(fault) => return Err(fault),

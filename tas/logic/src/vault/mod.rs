@@ -1,19 +1,21 @@
 //! The vault TA: sealing, and named secrets.
 
 mod delivery;
+mod owned;
 mod reset;
 mod sealing;
 mod secrets;
 
-use teasel_descriptor::Fault;
-use teasel_descriptor::command::{CheckStore, CommandId, ResetId};
+use teasel_descriptor::command::{CheckStore, CommandId, DeviceId, ResetId};
+use teasel_descriptor::{Fault, Hash};
 
 use self::sealing::MasterKey;
 use crate::call::Call;
 use crate::instance::Service;
 use crate::platform::Platform;
+use crate::primitives::hmac;
 use crate::relay::End;
-use crate::session::{Caller, Session};
+use crate::session::{Caller, ROOT, Session};
 use crate::store::Store;
 use crate::{Result, SessionId};
 
@@ -86,6 +88,10 @@ impl Vault {
             CommandId::GetSecret => self.get_secret(platform, caller, call),
             CommandId::DeleteSecret => self.delete_secret(platform, caller, call),
             CommandId::ListSecrets => self.list_secrets(platform, caller, call),
+            CommandId::PutOwnedSecret => self.put_owned_secret(platform, caller, call),
+            CommandId::DeliverSecret => self.deliver_secret(platform, caller, call),
+            CommandId::GetOwnedSecret => self.get_owned_secret(platform, caller, call),
+            CommandId::DeviceId => device_id(platform, caller, call),
             CommandId::RelayKey => self.relay_key(platform, caller, call),
             CommandId::AcceptSecrets => self.accept_secrets(platform, caller, call),
             CommandId::OfferReset => self.offer_reset(platform, caller, call),
@@ -110,4 +116,17 @@ impl Default for Vault {
             offered_reset: None,
         }
     }
+}
+
+fn device_id(platform: &impl Platform, caller: Caller, call: &mut Call) -> Result<()> {
+    let DeviceId = call.plain_request()?;
+    caller.require_owner(ROOT)?;
+    // Nothing else that is made from this secret starts with this letter.
+    let id = hmac(
+        platform,
+        Hash::Sha256,
+        &*platform.unique_secret()?,
+        &[b"identifier"],
+    )?;
+    call.reply::<DeviceId>(id.first_chunk().ok_or(Fault::Internal)?)
 }

@@ -7,6 +7,7 @@ use teasel_descriptor::limits::{
 use teasel_descriptor::{Fault, Name, Ownership, wire};
 
 use super::Vault;
+use super::owned::require_unowned;
 use crate::Result;
 use crate::call::{Call, snapshot};
 use crate::platform::Platform;
@@ -41,11 +42,10 @@ impl Vault {
                 Err(fault) => return Err(fault),
             }
         }
-        let current = self
-            .store
-            .find(platform, name)?
-            .map_or(callers_own, |old| old.ownership);
+        let old = self.store.find(platform, name)?;
+        let current = old.map_or(callers_own, |old| old.ownership);
         caller.require_owner(current.owner)?;
+        old.map(require_unowned).transpose()?;
         // Whoever took the name first would otherwise be handed root's secret.
         if ownership.is_none() && current.owner != callers_own.owner {
             return Err(Fault::Exists);
@@ -74,6 +74,7 @@ impl Vault {
             .store
             .fetch(platform, Fault::NotFound, |entry| entry.is_named(name))?;
         caller.require_access(secret.entry.ownership)?;
+        require_unowned(&secret.entry)?;
         if let Some(room) = output.get(..secret.body.len()) {
             P::copy_out(&secret.body, room);
         }
@@ -107,6 +108,7 @@ impl Vault {
                         name: entry.name()?,
                         ownership: entry.ownership,
                         len: entry.body_len,
+                        owner_ta: entry.tags().owner_ta(),
                     },
                     room,
                 )

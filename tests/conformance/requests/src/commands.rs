@@ -4,7 +4,7 @@ use teasel_descriptor::command::{self as c, CommandId as Id, GcmEnd, Step};
 use teasel_descriptor::{Direction, MlDsa, MlKem, Mode, Scheme, Ta, marker};
 
 use crate::fields::{Fields, Learned};
-use crate::{Call, Flow, Slot, fleet, keys};
+use crate::{Call, Flow, Slot, fleet, keys, owned};
 
 /// A well-formed call, usually one that `ta` serves.
 pub fn any(ta: Ta, f: &mut Fields, learned: &Learned) -> Call {
@@ -36,7 +36,7 @@ fn serves(ta: Ta, id: Id) -> bool {
         Id::Sign | Id::Verify | Id::Encrypt | Id::Decrypt | Id::Derive => has_arithmetic,
         Id::GenerateRsa | Id::CreateKey => has_arithmetic,
         _ if ta == Ta::Worker => false,
-        Id::LeaseKey | Id::AdmitKey | Id::StoreKey => ta == Ta::Keys,
+        Id::LeaseKey | Id::AdmitKey | Id::StoreKey | Id::OpenOwnedKey => ta == Ta::Keys,
         Id::CopyStream | Id::CloseStream => ta != Ta::Vault,
         Id::Digest => matches!(ta, Ta::Digest | Ta::Keys),
         Id::Cipher | Id::Gcm => matches!(ta, Ta::Cipher | Ta::Keys),
@@ -253,6 +253,12 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
         Id::DeleteSecret => Call::new(&c::DeleteSecret(f.name())),
         Id::ListSecrets => Call::new(&c::ListSecrets { after: f.after() }),
 
+        Id::DeviceId => Call::new(&c::DeviceId),
+        Id::PutOwnedSecret => owned::put_secret(f),
+        Id::DeliverSecret => owned::deliver_secret(f),
+        Id::GetOwnedSecret => owned::get_secret(f),
+        Id::OpenOwnedKey => Call::new(&c::OpenOwnedKey(f.name())),
+
         Id::LeaseKey => Call::new(&c::LeaseKey(f.token(learned))),
         Id::AdmitKey => {
             let key_type = f.key_type();
@@ -306,9 +312,17 @@ pub fn learn(call: &Call, learned: &mut Learned) {
         Id::CreateKey | Id::ImportKey | Id::OpenKey => {
             learned.tokens.push(call.reply::<c::OpenKey>().token)
         }
-        Id::LeaseKey | Id::AdmitKey | Id::StoreKey | Id::StartLease | Id::EndLease => {
+        Id::LeaseKey
+        | Id::AdmitKey
+        | Id::StoreKey
+        | Id::StartLease
+        | Id::EndLease
+        | Id::DeliverSecret => {
             panic!("Linux was taken for a TA")
         }
+        Id::OpenOwnedKey => learned
+            .tokens
+            .push(call.reply::<c::OpenOwnedKey>().key.token),
         Id::OfferReset => learned.reset = call.reply::<c::OfferReset>().id,
         Id::StartSeal => learned.seal_header = call.reply::<c::StartSeal>().to_vec(),
         Id::SealSegment => {

@@ -186,7 +186,8 @@ impl<'a> Fields<'a> {
 
     pub fn tags(&mut self) -> Tags<'static> {
         Tags(match self.below(8) {
-            0..5 => &[],
+            0..4 => &[],
+            4 => self.pick(&[&[], crate::owned::TAGS]),
             5 => b"\x01\x00\x03tls\x02\x02\x01\x03\x03\x01",
             6 => self.pick(&[&b"\x04\x20"[..], b"\x04\x00", b"\x05", b"\x00\x01\x7f"]),
             _ => self.bytes(),

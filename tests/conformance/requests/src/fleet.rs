@@ -12,7 +12,7 @@ use teasel_descriptor::wire;
 
 use crate::commands::certificates;
 use crate::fields::Fields;
-use crate::{Call, keys};
+use crate::{Call, keys, owned};
 
 /// An offer whose verdicts are 32 zeroes and 32 ones.
 pub const OFFER: ResetOffer = ResetOffer {
@@ -110,18 +110,21 @@ fn item(f: &mut Fields) -> Vec<u8> {
         0 | 1 => {
             let key = f.private_key();
             let new = f.new_key(key.key_type());
+            let tags = f.tags();
             Item::Key(KeyItem {
                 name: new.name,
-                owner: Owner::User(new.ownership),
+                owner: tags
+                    .owner_ta()
+                    .map_or(Owner::User(new.ownership), Owner::Ta),
                 uses: new.uses,
                 destinations: new.destinations,
-                tags: f.tags(),
+                tags,
                 key,
             })
         }
         2 => Item::Secret(SecretItem {
             name: f.name(),
-            owner: Owner::User(f.ownership()),
+            owner: owned::owner(f),
             replace: f.rarely(2),
             value: f.bytes(),
         }),

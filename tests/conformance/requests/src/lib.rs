@@ -11,9 +11,11 @@ mod commands;
 mod fields;
 mod fleet;
 pub mod keys;
+mod owned;
 
 pub use call::{Call, Flow, Slot};
 pub use fleet::encoded;
+pub use owned::OWNER;
 
 use arbitrary::Unstructured;
 use teasel_descriptor::Ta;

@@ -26,6 +26,10 @@ fn a_store_is_backed_up_rotated_restored_and_wiped() -> Result<()> {
     )?;
 
     follow(&mut board, "Restore")?;
+    assert_eq!(store::names(&mut board)?, ["gateway"]);
+    follow(&mut board, "Undo a restore")?;
+    assert_eq!(store::names(&mut board)?, ["gateway-2"]);
+    follow(&mut board, "Restore")?;
     let mut board = board.reboot()?;
     assert_eq!(store::names(&mut board)?, ["gateway"]);
     store::check_signs(&mut board, "gateway", &old)?;

@@ -45,6 +45,8 @@ pub struct KeyInfo {
     pub uses: Uses,
     /// Whether a [reset](Tee::reset) keeps it.
     pub permanent: bool,
+    /// The UUID of the TA that alone can use it. [`Tag::OwnerTa`] among a new key's tags makes it so.
+    pub owner_ta: Option<u128>,
     /// How many [certificates](StoredKey::certificates) are stored with it.
     pub certificates: usize,
     /// Its label in PKCS#11, if one was chosen.
@@ -216,6 +218,7 @@ impl KeyInfo {
             ownership: info.ownership,
             uses: info.uses.of(info.key_type),
             permanent: info.tags.has(Tag::Permanent),
+            owner_ta: info.tags.owner_ta().map(u128::from_be_bytes),
             certificates: info.tags.certificates().0,
             label: info.tags.label(Part::Key).map(String::from),
             object_id: info.tags.object_id(Part::Key).map(Vec::from),

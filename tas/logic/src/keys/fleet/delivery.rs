@@ -4,7 +4,9 @@
 //! item gets the file's, so a delivery that was cut short goes on where it stopped.
 
 use teasel_descriptor::certificate::Certificate;
-use teasel_descriptor::command::{Delivered, NewKey, Provision, ReleaseSecrets, SecretInfo};
+use teasel_descriptor::command::{
+    DeliverSecret, Delivered, NewKey, Provision, ReleaseSecrets, SecretInfo,
+};
 use teasel_descriptor::fleet::{Item, KeyItem, Owner, SecretItem, Wrapped};
 use teasel_descriptor::limits::{
     DELIVERED_TAGS_LEN, DELIVERY_ITEMS, MESSAGE_LEN, SECRET_LEN, WRAPPED_LEN,
@@ -19,7 +21,7 @@ use super::wrapped;
 use crate::Result;
 use crate::call::{Call, snapshot};
 use crate::keys::keyring::Admission;
-use crate::keys::{Keys, validate};
+use crate::keys::{Keys, owned, validate};
 use crate::memory::{Bytes, zeroed};
 use crate::platform::Platform;
 use crate::relay::End;
@@ -99,16 +101,15 @@ impl<P: Platform> Keys<P> {
                     let count = Certificate::chain(chain).count() as u8;
                     Delivered::Certificates { name, count }
                 }
-                Item::Secret(SecretItem {
-                    name,
-                    owner: Owner::User(ownership),
-                    value,
-                    ..
-                }) => Delivered::Secret(SecretInfo {
-                    name,
-                    ownership,
-                    len: value.len() as u32,
-                }),
+                Item::Secret(secret) => {
+                    delivery.pass_on_if_owned(platform, &secret, false)?;
+                    Delivered::Secret(SecretInfo {
+                        name: secret.name,
+                        ownership: secret.owner.ownership(),
+                        len: secret.value.len() as u32,
+                        owner_ta: secret.owner.ta(),
+                    })
+                }
             };
             len += wire::encode(&delivered, report.at_mut(len..)?)?;
             if is_last && !matches!(item, Item::Key(_)) {
@@ -150,7 +151,10 @@ impl<P: Platform> Keys<P> {
             match item {
                 Item::Key(_) if ledger.has(&delivery.receipt(platform, at)?) => continue,
                 Item::Key(item) => self.check_key(platform, &delivery, &item)?,
-                Item::Secret(secret) => check_secret(caller, &secret)?,
+                Item::Secret(secret) => {
+                    check_secret(caller, &secret)?;
+                    delivery.pass_on_if_owned(platform, &secret, true)?;
+                }
                 Item::Certificates { name, chain } => {
                     self.check_certificates(platform, &delivery, (at, name), chain)?;
                 }
@@ -201,10 +205,12 @@ impl<P: Platform> Keys<P> {
         delivery: &Delivery<'a>,
         item: &KeyItem<'a>,
     ) -> Result<Admission<'a>> {
-        let Owner::User(ownership) = item.owner;
+        if item.owner.ta() != item.tags.owner_ta() {
+            return Err(Fault::Malformed);
+        }
         let new = NewKey {
             name: item.name,
-            ownership,
+            ownership: item.owner.ownership(),
             uses: item.uses,
             destinations: item.destinations,
         };
@@ -217,6 +223,28 @@ impl<P: Platform> Keys<P> {
 impl Delivery<'_> {
     fn items(&self) -> impl Iterator<Item = (usize, Item<'_>)> {
         Packed(&self.plaintext).items().flatten().enumerate()
+    }
+
+    /// Has the vault store or check a TA's secret. Any other has gone there by way of the relay.
+    fn pass_on_if_owned(
+        &self,
+        platform: &impl Platform,
+        secret: &SecretItem,
+        check_only: bool,
+    ) -> Result<()> {
+        let Owner::Ta(ta) = secret.owner else {
+            return Ok(());
+        };
+        let receipt = self.receipt(platform, self.count - 1)?;
+        let request = DeliverSecret {
+            name: secret.name,
+            ta,
+            sender: self.file.sender(),
+            file: *receipt.first_chunk().ok_or(Fault::Internal)?,
+            replace: secret.replace,
+            check_only,
+        };
+        owned::deliver_secret(platform, &request, secret.value)
     }
 
     fn receipt(&self, platform: &impl Platform, at: usize) -> Result<Receipt> {
@@ -245,8 +273,7 @@ fn count_items(plaintext: &[u8], has_secrets: bool) -> Result<usize> {
 }
 
 fn check_secret(caller: Caller, secret: &SecretItem) -> Result<()> {
-    let Owner::User(ownership) = secret.owner;
-    caller.require_owner(ownership.owner)?;
+    caller.require_owner(secret.owner.ownership().owner)?;
     (secret.value.len() <= SECRET_LEN)
         .then_some(())
         .ok_or(Fault::TooLarge)

@@ -9,9 +9,9 @@ mod ledger;
 mod senders;
 mod wrapped;
 
+use teasel_descriptor::Fault;
 use teasel_descriptor::command::{Attest, Enrol};
 use teasel_descriptor::limits::{NONCE_MAX_LEN, NONCE_MIN_LEN};
-use teasel_descriptor::{Fault, Uses};
 
 use self::certificate::Claims;
 use self::identity::Identity;
@@ -48,7 +48,7 @@ impl<P: Platform> Keys<P> {
         }
         // Checked first, so that only a caller with some standing has the device's keys made.
         match &key {
-            Some(token) => _ = self.keyring.by_token(platform, token, Uses::NONE)?,
+            Some(token) => _ = self.keyring.look_at(platform, token)?,
             None => _ = caller.uid()?,
         }
         let identity = Identity::load_or_create(platform, &mut self.keyring)?;
@@ -56,7 +56,7 @@ impl<P: Platform> Keys<P> {
         let (pin, stored);
         let (subject, claims) = match &key {
             Some(token) => {
-                stored = self.keyring.by_token(platform, token, Uses::NONE)?;
+                stored = self.keyring.look_at(platform, token)?;
                 let claims = Claims {
                     nonce,
                     key: Some(stored.info),
