@@ -18,7 +18,8 @@ static const struct operation {
 	{ "process-", measure_process },   { "generate-", measure_generate },
 	{ "sign-", measure_sign },	   { "derive-", measure_derive },
 	{ "tls12-", measure_tls12 },	   { "tls13-", measure_tls13 },
-	{ "token-", measure_sign },	   { "", measure_bulk },
+	{ "token-", measure_sign },	   { "lattice-", measure_lattice },
+	{ "", measure_bulk },
 };
 
 void fail(const char *what)

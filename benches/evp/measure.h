@@ -41,5 +41,6 @@ void measure_signers(const char *key, size_t unused);
 void measure_sign(const char *key, size_t unused);
 void measure_derive(const char *key, size_t unused);
 void measure_generate(const char *key, size_t unused);
+void measure_lattice(const char *key, size_t unused);
 void measure_tls12(const char *key, size_t unused);
 void measure_tls13(const char *key, size_t unused);

@@ -30,7 +30,7 @@ fn parse(bytes: &[u8]) {
         PrepareReset LatestReset FinishReset RelayKey AcceptSecrets OfferReset DecideReset
         StartSeal SealSegment UnsealSegment
         PutSecret GetSecret DeleteSecret ListSecrets LeaseKey AdmitKey StoreKey StartLease EndLease
-        CheckLease SetTags PutCertificates GetCertificates Encapsulate Decapsulate ExpandSeed
+        CheckLease Encapsulate Decapsulate ExpandSeed
         SignWithSeed EncapsulateWith DecapsulateWithSeed
         PutOwnedSecret DeliverSecret GetOwnedSecret OpenOwnedKey DeviceId
     );

@@ -16,7 +16,7 @@
 #define FIRST_TA 0x7ea5e101u
 #define LAST_TA 0x7ea5e106u
 
-enum command { RANDOM = 0x13, SIGN = 0x20, DECRYPT = 0x23, DERIVE = 0x24 };
+enum command { RANDOM = 0x13, SIGN = 0x20, DECRYPT = 0x23, DERIVE = 0x24, DECAPSULATE = 0x27 };
 
 struct operation {
 	uint32_t started, types;
@@ -86,7 +86,7 @@ static void count(unsigned ta, uint32_t command, const struct operation *operati
 	tally[DIGEST_CALLS + ta]++;
 	tally[DIGEST_BYTES + ta] += input;
 	tally[temporary ? COPY_CALLS : SHARED_CALLS]++;
-	tally[PRIVATE_CALLS] += command == SIGN || command == DECRYPT || command == DERIVE;
+	tally[PRIVATE_CALLS] += command == SIGN || command == DECRYPT || command == DERIVE || command == DECAPSULATE;
 	tally[RANDOM_CALLS] += command == RANDOM;
 }
 

@@ -99,6 +99,7 @@ impl Cause {
                 Cause::Denied
             }
             Malformed | TooLarge | BadLength | BadKey | BadPeer | WrongKeyType => Cause::BadInput,
+            Guessable => Cause::BadInput,
             LooksLikeBlob | GcmTooLong | BadCertificate | WrongCertificate => Cause::BadInput,
             NotAuthentic | DecryptionFailed | Replayed | WrongSender => Cause::NotAuthentic,
             NotPinned | StaleHandover | OnlySpare => Cause::NotAuthentic,

@@ -24,7 +24,8 @@
 //!     sender       OCTET STRING,           -- the pinned sender's SEC1 point, or empty
 //!     measurement  OCTET STRING,           -- SHA-256 of the TA from OP-TEE, or empty
 //!     device       Device,                 -- absent in version 1
-//!     spare        OCTET STRING }          -- the spare sender's point, or empty; since version 3
+//!     spare        OCTET STRING,           -- the spare sender's point, or empty; since version 3
+//!     kemKey       OCTET STRING }          -- the provisioning key's ML-KEM-768 half; likewise
 //!
 //! Device ::= SEQUENCE {                    -- each is 0 unknown, 1 no, 2 yes
 //!     closed             INTEGER,
@@ -33,7 +34,8 @@
 //!     development        INTEGER }
 //! ```
 //!
-//! For a stored key, `sender` is the one that delivered it, if it proved itself, and `spare` is empty.
+//! For a stored key, `sender` is the one that delivered it, if it proved itself, and the last two
+//! fields are empty.
 //!
 //! # Wrapped files
 //!
@@ -125,8 +127,9 @@ pub struct Header<'a> {
 /// HPKE's key encapsulation.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq, Serialize)]
 pub enum Kem {
-    /// DHKEM(P-256, HKDF-SHA256).
-    P256,
+    /// MLKEM768-P256 of draft-ietf-hpke-pq, whose identifier is 0x0050. The public key is the
+    /// statement's `kemKey` followed by its point.
+    MlKem768P256,
 }
 
 /// One thing that a wrapped file delivers.
@@ -218,7 +221,7 @@ pub struct Handover<'a> {
 
 /// Version 1 of wrapped files: [`MAGIC`](v1::MAGIC), then an encoded [`Envelope`](v1::Envelope).
 ///
-/// Its ciphertext is an encoded [`Delivery`](v1::Delivery) under HPKE with [`Kem::P256`], in auth
+/// Its ciphertext is an encoded [`Delivery`](v1::Delivery) under HPKE with DHKEM(P-256), in auth
 /// mode if there is a sender. `info` is the magic, and there is no associated data.
 pub mod v1 {
     use serde::{Deserialize, Serialize};

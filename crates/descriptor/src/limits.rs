@@ -156,3 +156,7 @@ const LONGEST: Longest = {
     }
     longest
 };
+/// Fewest bytes in a secret that is generated for another TA, which trusts root not to guess it.
+pub const TA_SECRET_MIN_LEN: usize = 16;
+/// Fewest bits in an RSA key that is generated for another TA, likewise.
+pub const TA_RSA_MIN_BITS: u16 = 2048;

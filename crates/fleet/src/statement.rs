@@ -26,7 +26,6 @@ pub struct Verifier {
 /// What a device has proved about one of its keys. Only a [`Verifier`] makes one.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Statement {
-    version: u32,
     device: String,
     device_subject: String,
     subject: Subject,
@@ -37,6 +36,7 @@ pub struct Statement {
     software: bool,
     sender: Vec<u8>,
     spare: Vec<u8>,
+    kem_key: Vec<u8>,
     measurement: Vec<u8>,
     protection: Protection,
 }
@@ -71,6 +71,7 @@ struct Claims<'a> {
     measurement: &'a OctetStringRef,
     device: Option<DeviceClaims>,
     spare: Option<&'a OctetStringRef>,
+    kem_key: Option<&'a OctetStringRef>,
 }
 
 impl Verifier {
@@ -148,7 +149,6 @@ impl Verifier {
         };
         let public_key = attested.to_der();
         Ok(Statement {
-            version: claims.version,
             device_subject: self.issuers[0].body().subject().to_string(),
             device: base16ct::lower::encode_string(&fingerprint[..16]),
             subject: claims.subject().ok_or(Error::BadClaims)?,
@@ -159,6 +159,7 @@ impl Verifier {
             software: claims.software,
             sender: claims.sender.as_bytes().to_vec(),
             spare: claims.spare.map_or(Vec::new(), |it| it.as_bytes().to_vec()),
+            kem_key: claims.kem_key()?.to_vec(),
             measurement: claims.measurement.as_bytes().to_vec(),
             protection,
         })
@@ -221,8 +222,10 @@ impl Statement {
         (!self.spare.is_empty()).then_some(&self.spare)
     }
 
-    pub(crate) fn version(&self) -> u32 {
-        self.version
+    /// The ML-KEM-768 half of a provisioning key, as FIPS 203 encodes it. Without one, a quantum
+    /// computer could open what is wrapped for this device.
+    pub fn kem_key(&self) -> Option<&[u8]> {
+        (!self.kem_key.is_empty()).then_some(&self.kem_key)
     }
 
     /// OP-TEE's SHA-256 measurement of the TA, where the firmware offers one.
@@ -250,6 +253,15 @@ impl<'a> Claims<'a> {
         match (self.version, &self.device, self.spare) {
             (1, None, None) => Ok(Protection::default()),
             (2, Some(device), None) | (3, Some(device), Some(_)) => device.read(),
+            _ => Err(Error::BadClaims),
+        }
+    }
+
+    fn kem_key(&self) -> Result<&[u8]> {
+        let key = self.kem_key.map(OctetStringRef::as_bytes);
+        match (self.version, self.subject(), key) {
+            (..3, _, None) | (3, Some(Subject::StoredKey { .. }), Some([])) => Ok(&[]),
+            (3, Some(Subject::ProvisioningKey), Some(key @ [_, ..])) => Ok(key),
             _ => Err(Error::BadClaims),
         }
     }

@@ -3,7 +3,7 @@
 use der::Decode;
 use hpke::aead::AesGcm256;
 use hpke::kdf::HkdfSha256;
-use hpke::kem::DhP256HkdfSha256 as P256Kem;
+use hpke::kem::{DhP256HkdfSha256 as P256Kem, MlKem768P256};
 use hpke::{Deserializable, OpModeS, Serializable};
 use teasel_descriptor::command::NewKey;
 use teasel_descriptor::fleet::{Envelope, Header, Kem, WRAPPED_MAGIC, v1};
@@ -14,8 +14,6 @@ use zeroize::Zeroizing;
 use crate::content::encode;
 use crate::{Contents, Error, Link, Parcel, Result, Sender, Statement, Subject};
 
-/// A device whose statements are of this version or later opens version 2 of wrapped files.
-const FIRST_WITH_VERSION_2: u32 = 3;
 const MALFORMED: Error = Error::Malformed(Link::Statement);
 
 impl Statement {
@@ -42,22 +40,20 @@ impl Statement {
             return Err(Error::WrongSender);
         }
         let key = SubjectPublicKeyInfoRef::from_der(self.public_key()).map_err(|_| MALFORMED)?;
-        let recipient = key.subject_public_key.raw_bytes();
-        if self.version() < FIRST_WITH_VERSION_2 {
-            return version_1(recipient, contents, sender);
-        }
+        let curve_half = key.subject_public_key.raw_bytes();
+        let Some(kem_key) = self.kem_key() else {
+            return version_1(curve_half, contents, sender);
+        };
+        let recipient = &[kem_key, curve_half].concat();
 
         let header = Header {
-            kem: Kem::P256,
+            kem: Kem::MlKem768P256,
             sender: point.as_deref(),
             has_secrets: !contents.secrets.is_empty(),
         };
         let (plaintext, aad) = (contents.encode()?, encode(&[header])?);
-        let (enc, ciphertext) = match header.kem {
-            Kem::P256 => {
-                seal::<P256Kem>(&OpModeS::Base, recipient, WRAPPED_MAGIC, &plaintext, &aad)
-            }
-        }?;
+        let (enc, ciphertext) =
+            seal::<MlKem768P256>(&OpModeS::Base, recipient, WRAPPED_MAGIC, &plaintext, &aad)?;
         let envelope = encode(&[Envelope {
             header,
             enc: &enc,

@@ -21,6 +21,16 @@ pub fn of(kind: ErrorKind) -> c_int {
     }
 }
 
+/// Whether `errno` should say `EACCES`. Python reports that in place of OpenSSL's errors whenever
+/// it is set, and OpenSSL's attempts to read a key file in other ways leave `EINVAL` there.
+pub fn is_denial(kind: ErrorKind) -> bool {
+    use ErrorKind::*;
+    matches!(
+        kind,
+        Refused(Fault::Denied | Fault::OwnedByTa) | NoPermission | DeviceHidden
+    )
+}
+
 /// Every reason with its words. Reason 0 names the library.
 pub fn texts() -> impl Iterator<Item = (c_int, &'static str)> {
     let faults = (1..100).filter_map(Fault::from_number);

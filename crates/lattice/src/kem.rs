@@ -74,6 +74,16 @@ impl Drop for DecapsulationKey {
     }
 }
 
+/// The secret of a hybrid KEM: the SHA3-256 of ML-KEM's `secret` and the `rest` of its inputs.
+pub fn combine(secret: &SharedSecret, rest: &[u8]) -> Result<SharedSecret> {
+    let mut buffer = Zeroizing::new([0; 256]);
+    let (first, second) = buffer.split_at_mut(secret.len());
+    write(&**secret, first)?;
+    write(rest, second.get_mut(..rest.len()).ok_or(Fault::TooLarge)?)?;
+    let input = buffer.get(..secret.len() + rest.len());
+    Ok(libcrux_sha3::sha256(input.ok_or(Fault::TooLarge)?).into())
+}
+
 /// Checks `public` as FIPS 203 requires, writes a ciphertext for it, and returns the secret in that.
 pub fn encapsulate(
     set: MlKem,

@@ -99,15 +99,19 @@ impl Provider {
     }
 }
 
-/// Before 3.5, libssl may keep a TLS group only if the provider that announced it also wins the
-/// fetch of its key type. A property query can make that us, so we announce our types' groups too.
+/// libssl keeps a signature algorithm, and before 3.5 a group, only if the provider that announced
+/// it also wins the fetch of its key type. A property query can make that us, so we announce those
+/// of our types too.
 fn capabilities(name: Option<&CStr>, callback: Callback<'_>) -> Result<()> {
-    let groups = name.filter(|name| name.to_bytes().eq_ignore_ascii_case(b"TLS-GROUP"));
-    let Some(name) = groups.filter(|_| evp::minor_version() < 5) else {
-        return Ok(());
+    let name = name.unwrap_or_default();
+    let is = |known: &[u8]| name.to_bytes().eq_ignore_ascii_case(known);
+    let key_type = match evp::minor_version() {
+        ..5 if is(b"TLS-GROUP") => names::TLS_GROUP_ALGORITHM,
+        5.. if is(b"TLS-SIGALG") => names::TLS_SIGNATURE_NAME,
+        _ => return Ok(()),
     };
-    let mut announce = |group: Params<'_>| match group.text(names::TLS_GROUP_ALGORITHM)? {
-        Some("EC" | "X25519") => callback.call(group),
+    let mut announce = |entry: Params<'_>| match entry.text(key_type)? {
+        Some("EC" | "X25519" | "ML-DSA-44" | "ML-DSA-65" | "ML-DSA-87") => callback.call(entry),
         _ => Ok(()),
     };
     Callback::serve(&mut announce, |each| builtin::capabilities(name, each))

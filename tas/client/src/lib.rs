@@ -33,7 +33,10 @@ pub use transport::{Bulk, Transport};
 
 use alloc::vec::Vec;
 
-use teasel_descriptor::command::{Command, GetOwnedSecret, OwnedSecret, Provenance};
+use teasel_descriptor::command::{
+    Command, DecideReset, FinishReset, GetOwnedSecret, LatestReset, OwnedSecret, Provenance,
+    ResetState,
+};
 use teasel_descriptor::{Name, Origin, Ta, wire};
 use zeroize::Zeroizing;
 
@@ -79,7 +82,27 @@ impl<T: Transport> Client<T> {
     }
 
     /// Sends any of [Teasel's commands](descriptor::command), and returns its encoded reply.
-    pub fn call<C: Command>(&mut self, ta: Ta, request: &C, bulk: Bulk) -> Result<Bytes> {
+    pub fn call<C: Command>(&mut self, ta: Ta, request: &C, mut bulk: Bulk) -> Result<Bytes> {
+        match self.call_once(ta, request, bulk.reborrow()) {
+            Err(Error::Refused(Fault::ResetPending)) => {
+                self.settle_reset()?;
+                self.call_once(ta, request, bulk)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Completes or abandons a reset that a power cut interrupted. Linux may never come to do it.
+    fn settle_reset(&mut self) -> Result<()> {
+        let latest = self.call_once(Ta::Keys, &LatestReset, Bulk::None)?;
+        if let Some(ResetState::Prepared(offer)) = wire::decode(&latest)? {
+            let verdict = self.call_once(Ta::Vault, &DecideReset(offer.id), Bulk::None)?;
+            self.call_once(Ta::Keys, &FinishReset(wire::decode(&verdict)?), Bulk::None)?;
+        }
+        Ok(())
+    }
+
+    fn call_once<C: Command>(&mut self, ta: Ta, request: &C, bulk: Bulk) -> Result<Bytes> {
         let mut message = zeroed(wire::encoded_len(request)?.max(C::REPLY_CAPACITY))?;
         let len = wire::encode(request, &mut message)?;
         let mut header = [wire::VERSION, len as u32];

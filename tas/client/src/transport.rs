@@ -27,3 +27,14 @@ pub enum Bulk<'a> {
     /// Parameter 3, as output.
     Out(&'a mut [u8]),
 }
+
+impl Bulk<'_> {
+    pub(crate) fn reborrow(&mut self) -> Bulk<'_> {
+        match self {
+            Bulk::None => Bulk::None,
+            Bulk::In(bytes) => Bulk::In(bytes),
+            Bulk::InPlace(bytes) => Bulk::InPlace(bytes),
+            Bulk::Out(bytes) => Bulk::Out(bytes),
+        }
+    }
+}

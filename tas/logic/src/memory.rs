@@ -51,6 +51,17 @@ pub fn copied(bytes: &[u8]) -> Result<Bytes> {
     Ok(copy)
 }
 
+/// Allocates a copy of `parts`, one after another.
+pub fn joined(parts: &[&[u8]]) -> Result<Bytes> {
+    let mut whole = zeroed(parts.iter().map(|part| part.len()).sum())?;
+    let bytes = parts.iter().copied().flatten();
+    whole
+        .iter_mut()
+        .zip(bytes)
+        .for_each(|(to, from)| *to = *from);
+    Ok(whole)
+}
+
 /// Makes sure that the next [`push`] or [`insert`] finds memory.
 pub fn make_room<T>(items: &mut Vec<T>) -> Result<()> {
     items.try_reserve(1).map_err(|_| Fault::NoMemory)

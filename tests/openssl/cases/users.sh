@@ -30,3 +30,10 @@ case_an_owner_who_cannot_open_the_tee_is_pointed_out() { # engine board
         env -u TEASEL_LIBRARY teasel key public of-nobody
     examined 0 root of-nobody "warning  *key-access .*$warning"
 }
+
+case_python_says_that_permission_is_denied() { # board setups +p256
+    key_files p256
+    chmod 644 p256.pem
+    fails_with PermissionError as carol python3 -c 'import ssl, sys
+ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_cert_chain(*sys.argv[1:])' "$FIXTURES/p256.crt" p256.pem
+}

@@ -67,4 +67,18 @@ show curl --silent --show-error --cacert gateway.crt https://localhost:4433/
 grep '^New, ' out
 in_tee "class=stored op=sign" "curl verified a handshake signed in the TEE"
 
+heading "A post-quantum handshake under $(openssl35 version | cut -d ' ' -f 1-2)"
+export OPENSSL_CONF=/etc/teasel/provider.cnf
+show teasel key create lattice --type mldsa65
+show openssl35 req -x509 -key teasel:lattice -subj /CN=localhost -out lattice.crt
+set -- openssl35 s_server -key teasel:lattice -cert lattice.crt -accept 127.0.0.1:4434 -www
+echo "\$ $* &"
+"$@" >lattice.log 2>&1 &
+timeout 120 sh -c 'until grep -q ACCEPT lattice.log; do sleep 0.2; done' || fail "$(cat lattice.log)"
+unset OPENSSL_CONF
+show openssl35 s_client -connect localhost:4434 -CAfile lattice.crt -verify_return_error -brief </dev/null
+grep 'ignature type: mldsa65' err || fail "the signature is not ML-DSA"
+grep 'group: X25519MLKEM768' err || fail "the key exchange is not hybrid"
+in_tee "class=stored op=sign" "the handshake was signed with ML-DSA-65 in the TEE"
+
 heading "Done. For a shell on this board: cargo xtask run"

@@ -7,9 +7,11 @@ use std::time::Duration;
 use std::{env, fs, io, thread};
 
 use clap::Args;
+use gp_transport::descriptor::backup::is_store_path;
 use gp_transport::{Supplicant, Tee};
 
 use super::disk_failure;
+use super::snapshot::INDEX;
 use crate::failure::{Cause, Failure, Result};
 
 /// Teasel's tee-supplicant notes the store's path in these, once it holds something.
@@ -70,6 +72,20 @@ impl Place {
 /// Whether Teasel's tee-supplicant has taken the store in `directory` into use.
 pub fn is_served(directory: &Path) -> bool {
     noted(NOTE_OF_THIS_BOOT).is_some_and(|path| resolved(&path).is_ok_and(|it| it == directory))
+}
+
+/// Refuses a directory that holds anything but a store, such as the one above the store.
+pub fn require_only_a_store(directory: &Path) -> Result {
+    let is_own = |name: &str| {
+        [INDEX, "keys", "vault"].contains(&name) || name.bytes().all(|it| it.is_ascii_hexdigit())
+    };
+    let entries = fs::read_dir(directory).into_iter().flatten().flatten();
+    let mut names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
+    let Some(other) = names.find(|name| is_store_path(name) && !is_own(name)) else {
+        return Ok(());
+    };
+    let message = format!("it is not a store, since it holds {other}; name the store with --store");
+    Err(Failure::new(Cause::Usage, message).about(directory.display()))
 }
 
 /// Waits for a moment when no file of the store is open. A TA that kept an object open would go on

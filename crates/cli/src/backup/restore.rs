@@ -94,6 +94,7 @@ fn require_acceptable(tee: &Tee, store: &Path, snapshot: &Snapshot) -> Result {
                        run Teasel's";
         return Err(Failure::new(Cause::Unavailable, message));
     }
+    place::require_only_a_store(store)?;
     let is_current = || std::fs::read(store.join(INDEX)).ok().as_ref() == snapshot.files.get(INDEX);
     // If the store is not whole, it may be the store that differs from what RPMB expects.
     if is_anchored(tee) && !is_current() && Health::of(tee).is_ok_and(|it| it.damaged == 0) {

@@ -162,6 +162,7 @@ fn describe(statement: &Statement) -> Result<Value> {
         "rollback_protected": protection.rollback_protected,
         "sender": statement.sender().map(hex),
         "spare": statement.spare().map(hex),
+        "post_quantum": (role == "provisioning").then(|| statement.kem_key().is_some()),
         "measurement": statement.measurement().map(hex),
         "public_key": public.to_pem(),
     }))

@@ -155,6 +155,11 @@ impl Wrap {
         let wrapped = statement.wrap_all(&contents, sender.as_ref())?;
         self.output.write(Readers::Anyone, &wrapped)?;
         format.warn(chains.iter().filter_map(Chain::omission));
+        format.warn(statement.kem_key().is_none().then(|| {
+            "the device attests no ML-KEM key, so a quantum computer could open a recording \
+             of this file; update the device, and attest again"
+                .to_owned()
+        }));
         Ok(())
     }
 

@@ -54,7 +54,7 @@ fn a_statement_tells_the_key_s_story_with_no_tee() {
         "device": id, "device_subject": format!("CN=Teasel device {id}"), "role": "stored", "name": "identity",
         "id": rig.json("teasel key list --json")[0]["id"], "type": "p256", "origin": "generated",
         "uses": ["sign", "derive"], "release": env!("CARGO_PKG_VERSION"), "software": true,
-        "sender": null, "spare": null, "measurement": null, "public_key": rig.run("teasel key public identity"),
+        "sender": null, "spare": null, "post_quantum": null, "measurement": null, "public_key": rig.run("teasel key public identity"),
         "development": null, "device_closed": null, "secure_ram": null, "rollback_protected": null,
     });
     assert_eq!(claims, expected);

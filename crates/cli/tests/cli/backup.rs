@@ -40,6 +40,20 @@ fn mounted(script: &str) -> String {
 }
 
 #[test]
+fn the_directory_above_a_store_is_not_taken_for_it() {
+    let (rig, ..) = changed();
+    let before = rig.run(&format!(
+        "mkdir data; mv store data/store; ln -s data/store; {TREE}; ls data"
+    ));
+    rig.fails(
+        "teasel restore backup --store data --yes",
+        2,
+        "since it holds store",
+    );
+    assert_eq!(rig.run(&format!("{TREE}; ls data")), before);
+}
+
+#[test]
 fn a_restore_goes_back_and_can_itself_be_undone() {
     for wrap in [str::to_owned, mounted] {
         let (rig, then, now) = changed();

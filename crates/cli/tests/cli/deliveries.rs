@@ -1,5 +1,6 @@
 //! Wrapped files with several keys, with secrets and with certificates.
 
+use gp_transport::limits;
 use serde_json::{Value, json};
 
 use crate::attestation::enrolled;
@@ -109,6 +110,27 @@ fn a_file_is_refused_whole_and_can_be_tried_again() {
 }
 
 #[test]
+fn chains_that_fit_only_one_by_one_are_refused_together() {
+    let rig = enrolled();
+    let fitting = limits::CERTIFICATE_BYTES_PER_OWNER / 30_500;
+    rig.run(&format!(
+        "{NEW_EC_KEY} -out k.key; printf value >value
+         openssl req -x509 -key k.key -subj /CN=k -addext nsComment=$(printf %030000d 0) -out k.crt
+         for n in $(seq 2 {fitting}); do teasel key import k$n k.key --owner 1000; teasel cert put k$n k.crt; done"
+    ));
+    let one = "--secret s=value --owner 1000 --key a=k.key --cert a=k.crt";
+    let listing = "teasel key list; teasel secret list";
+    let before = rig.run(listing);
+    rig.fails(
+        &deliver(&format!("{one} --key b=k.key --cert b=k.crt")),
+        9,
+        "limit on stored",
+    );
+    assert_eq!(rig.run(listing), before);
+    rig.run(&deliver(one));
+}
+
+#[test]
 fn a_secret_replaces_another_only_when_the_sender_says_so() {
     let rig = enrolled();
     rig.run("printf old | teasel secret put s; printf new >new");
@@ -185,7 +207,7 @@ fn no_part_of_a_file_can_change_or_go() {
         signed("--secret s=value --out wrapped")
     ));
     let file = rig.read("wrapped");
-    // The sender, the flag for secrets, `enc`, the ciphertext and the signature.
+    // The sender, the flag for secrets, both halves of `enc`, the ciphertext and the signature.
     for at in [
         10,
         11,
@@ -193,8 +215,9 @@ fn no_part_of_a_file_can_change_or_go() {
         77,
         78,
         100,
-        144,
-        150,
+        1200,
+        1233,
+        1240,
         file.len() - 64,
         file.len() - 1,
     ] {
@@ -230,4 +253,6 @@ fn the_files_of_version_2_and_a_handover_still_arrive() {
     assert_eq!(subject, "subject=CN=fixture,O=Acme\n");
     // The store was saved in the middle of a reset that had been committed.
     rig.fails("teasel key public customer", 3, "nothing is stored");
+    // This key's shard has tags, and so is of version 2.
+    rig.run("teasel key public kept | cmp - <(teasel cert get kept | openssl x509 -noout -pubkey)");
 }

@@ -311,6 +311,31 @@ fn root_sees_and_attests_a_ta_s_key_pair_and_only_the_ta_uses_it() {
 }
 
 #[test]
+fn nothing_is_generated_for_a_ta_that_root_could_guess() {
+    let rig = Rig::as_root();
+    for weak in [
+        "secret generate it --bytes 15",
+        "key create it --type rsa1024",
+    ] {
+        rig.fails(&format!("teasel {weak} {OWNER}"), 6, "a TA");
+    }
+    rig.run(&format!("teasel secret generate it --bytes 16 {OWNER}"));
+}
+
+#[test]
+fn a_ta_settles_a_reset_that_was_cut_short() {
+    let rig = Rig::as_root();
+    rig.run(&format!(
+        "teasel key create it --type aes256 --permanent {OWNER}"
+    ));
+    let cuts = at_each_write(&rig, "teasel reset --yes", || {
+        let key = client(&rig, Login::Ta(UUID)).key("it", Trust::Generated);
+        assert_eq!(key.err(), None);
+    });
+    assert!(cuts > 3, "{cuts}");
+}
+
+#[test]
 fn only_root_gives_things_to_a_ta_and_no_name_changes_hands() {
     let rig = enrolled();
     rig.run(&format!(
@@ -318,7 +343,7 @@ fn only_root_gives_things_to_a_ta_and_no_name_changes_hands() {
     ));
     for command in [
         "secret put new",
-        "secret generate new --bytes 1",
+        "secret generate new --bytes 16",
         "key create new --type aes128",
     ] {
         rig.fails(&format!("{AS_USER} teasel {command} {OWNER} <one"), 5, "");

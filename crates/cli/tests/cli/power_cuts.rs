@@ -66,3 +66,45 @@ fn a_delivery_goes_on_where_it_stopped_and_brings_no_key_twice() {
     });
     assert!(0 < deleted && deleted < cuts, "{deleted} of {cuts}");
 }
+
+#[test]
+fn a_delivery_ends_even_if_the_key_of_its_chain_has_been_deleted() {
+    let rig = enrolled();
+    site_files(&rig);
+    rig.run(&wrap(&format!("{SITE} --sender sender.key --out wrapped")));
+    at_each_write(&rig, "teasel provision wrapped", || {
+        rig.attempt("teasel key delete two --yes");
+        rig.run("teasel provision wrapped");
+        rig.fails("teasel provision wrapped", 7, "imported before");
+    });
+}
+
+#[test]
+fn the_fleet_s_other_commands_can_be_repeated() {
+    let attest = "teasel attest --provisioning-key --nonce 0011223344556677 >statement";
+    let handover = "teasel provision next --json";
+    for (before, command) in [
+        (
+            "rm -r store; teasel key list",
+            "teasel enrol --subject /CN=one >csr",
+        ),
+        ("rm -r store; teasel enrol", attest),
+        (
+            "rm -r store; teasel key list",
+            "teasel pin sender.pub --spare spare.pub --yes",
+        ),
+        (
+            "teasel handover spare.pub --sender spare.key --out next",
+            handover,
+        ),
+    ] {
+        let rig = enrolled();
+        rig.run(before);
+        let cuts = at_each_write(&rig, command, || {
+            rig.run(&format!(
+                "{command}; {attest}; teasel backup --out - >backup"
+            ));
+        });
+        assert!(cuts > 0, "{command}");
+    }
+}

@@ -69,6 +69,67 @@ fn an_rsa_key_s_ways_of_decrypting_are_delivered_and_attested() {
 }
 
 #[test]
+fn a_pending_receipt_counts_while_its_key_is_hidden() {
+    let rig = enrolled();
+    rig.run(&format!(
+        "{}; teasel provision wrapped
+         shard=$(grep -la hidden store/keys/7368*); mv $shard aside
+         teasel pin sender.pub --spare spare.pub --yes
+         mv aside $shard; teasel key delete hidden --yes",
+        wrap("hidden root.key --sender sender.key --out wrapped")
+    ));
+    rig.fails("teasel provision wrapped", 7, "imported before");
+}
+
+#[test]
+fn post_quantum_keys_are_delivered_and_attested() {
+    let rig = enrolled();
+    let starts = [
+        (
+            "mldsa44",
+            "3034020100300B060960864801650304031104228020",
+            32,
+        ),
+        (
+            "mlkem1024",
+            "3054020100300B060960864801650304040304428040",
+            64,
+        ),
+    ];
+    for (key_type, pkcs8, len) in starts {
+        let claims = rig.json(&format!(
+            "(echo {pkcs8} | basenc -d --base16; openssl rand {len}) >seed; teasel key import copy seed
+             {} | teasel provision -
+             teasel attest {key_type} --nonce 0011223344556677 | teasel verify - {TRUST} --json",
+            wrap(&format!("{key_type} seed --sender sender.key"))
+        ));
+        let public = rig.run("teasel key public copy; teasel key delete copy --yes");
+        assert_eq!(
+            [&claims["type"], &claims["origin"], &claims["public_key"]],
+            [key_type, "provisioned", &public]
+        );
+    }
+}
+
+/// The store is one of the first release, whose device is enrolled and pinned already.
+#[test]
+fn an_enrolled_device_gains_an_ml_kem_key_and_keeps_it() {
+    let rig = Rig::as_root();
+    let attest = "teasel attest --provisioning-key --nonce 0011223344556677";
+    rig.run(&format!(
+        "cp -r $FIXTURES/store store; {NEW_EC_KEY} -out root.key
+         openssl req -new -x509 -key root.key -subj /CN=root -out root.pem
+         teasel enrol | openssl x509 -req -copy_extensions copy -CA root.pem -CAkey root.key >device.pem"
+    ));
+    let claims = rig.json(&format!("{attest} | teasel verify - {TRUST} --json"));
+    assert_eq!(claims["post_quantum"], true);
+    let kem_key = format!("{attest} | openssl asn1parse | grep -o '048204A0.*'");
+    let first = rig.run(&kem_key);
+    rig.run("teasel provision $FIXTURES/v1.wrapped; teasel reset --yes");
+    assert_eq!(rig.run(&kem_key), first);
+}
+
+#[test]
 fn a_changed_misdirected_or_replayed_key_is_refused() {
     let rig = enrolled();
     rig.run(&wrap("k root.key --sender sender.key --out wrapped"));

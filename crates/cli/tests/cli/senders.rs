@@ -91,6 +91,17 @@ fn neither_root_nor_a_stolen_sender_can_displace_the_spare() {
 }
 
 #[test]
+fn a_new_device_refuses_what_its_spare_signed_before() {
+    let rig = with_keys("stolen");
+    rig.run(
+        "teasel handover stolen.pub --sender spare.key --out old
+         rm -r store; teasel pin sender.pub --spare spare.pub --yes",
+    );
+    rig.fails("teasel provision old", 7, "serial number");
+    rig.run(&hand_over("stolen.pub --sender spare.key"));
+}
+
+#[test]
 fn a_bad_handover_changes_nothing() {
     let rig = with_keys("next");
     rig.run("teasel handover next.pub --sender sender.key --out next");

@@ -29,7 +29,13 @@ pub struct Senders<'a> {
 
 /// From now on, accepts wrapped files only from these. Root only, once.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-pub struct PinSender<'a>(#[serde(borrow)] pub Senders<'a>);
+pub struct PinSender<'a> {
+    #[serde(borrow)]
+    pub senders: Senders<'a>,
+    /// What the spare's first handover must exceed. One spare outlives many senders, and its earlier
+    /// handovers may name one that has since been stolen.
+    pub spare_serial: u64,
+}
 
 /// Carries out a [handover](crate::fleet), and replies with those now pinned. Root only.
 #[derive(Clone, Copy, Debug, Deserialize, Serialize)]

@@ -37,4 +37,6 @@ pub struct DecapsulateWithSeed<'a> {
     pub set: MlKem,
     pub seed: &'a [u8],
     pub ciphertext: &'a [u8],
+    /// For a hybrid KEM: the reply is then the SHA3-256 of the secret followed by these bytes.
+    pub combine_with: Option<&'a [u8]>,
 }

@@ -49,16 +49,21 @@ fn openssl_failed() -> Error {
 fn report(cause: Failure<Error>, place: &Location<'_>) {
     static LIBRARY: ForkSafeMutex<Option<Library>> = ForkSafeMutex::new(None);
     let library = LIBRARY.with(|library| library.get_or_insert_with(add_library).0);
+    let is_denial = matches!(&cause, Failure::Error(error) if reason::is_denial(error.kind()));
     let (code, text) = match cause {
         Failure::Error(error) => (reason::of(error.kind()), error.to_string()),
         Failure::Panic => (reason::INTERNAL, "the engine panicked".into()),
     };
     let text = CString::new(text.replace('\0', "")).unwrap_or_default();
     let file = lasting_name(place.file());
-    // SAFETY: OpenSSL keeps the file name, which lasts for ever, and copies the text.
+    // SAFETY: OpenSSL keeps the file name, which lasts for ever, and copies the text. Each thread
+    // has its own `errno`.
     unsafe {
         ERR_put_error(library, 0, code, file, place.line() as c_int);
         ERR_add_error_data(1, text.as_ptr());
+        if is_denial {
+            *libc::__errno_location() = libc::EACCES;
+        }
     }
 }
 

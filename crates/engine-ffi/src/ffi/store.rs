@@ -44,8 +44,9 @@ struct Context<S> {
     failed: bool,
 }
 
-/// The loader that OpenSSL knows, which is that of the engine that was bound last.
-static REGISTERED: ForkSafeMutex<Option<Permanent<OSSL_STORE_LOADER>>> = ForkSafeMutex::new(None);
+/// The loader of each engine that is bound. OpenSSL knows only the last.
+static REGISTERED: ForkSafeMutex<Vec<Permanent<OSSL_STORE_LOADER>>> =
+    ForkSafeMutex::new(Vec::new());
 
 /// # Safety
 /// `engine` is live until it is given to [`unregister`].
@@ -64,7 +65,7 @@ pub(super) unsafe fn register<S: Store>(engine: *mut ENGINE, scheme: &'static CS
         OSSL_STORE_LOADER_set_close(loader.get(), Some(close::<S>));
         check(OSSL_STORE_register_loader(loader.get()))?;
         let loader = Permanent::new(loader.into_raw());
-        REGISTERED.with(|known| *known = Some(loader));
+        REGISTERED.with(|known| known.push(loader));
     }
     Ok(())
 }
@@ -73,12 +74,17 @@ pub(super) unsafe fn register<S: Store>(engine: *mut ENGINE, scheme: &'static CS
 pub(super) fn unregister(engine: *mut ENGINE, scheme: &CStr) {
     // SAFETY: a loader lives while it is on record. An open URI keeps its engine in use, so none is.
     unsafe {
-        let is_own =
-            |it: &mut Permanent<_>| ptr::eq(OSSL_STORE_LOADER_get0_engine(it.get()), engine);
-        if let Some(loader) = REGISTERED.with(|known| known.take_if(is_own)) {
+        let is_own = |it: &Permanent<_>| ptr::eq(OSSL_STORE_LOADER_get0_engine(it.get()), engine);
+        REGISTERED.with(|known| {
+            let Some(own) = known.iter().position(is_own).map(|at| known.remove(at)) else {
+                return;
+            };
             OSSL_STORE_unregister_loader(scheme.as_ptr());
-            OSSL_STORE_LOADER_free(loader.get());
-        }
+            OSSL_STORE_LOADER_free(own.get());
+            if let Some(survivor) = known.last() {
+                OSSL_STORE_register_loader(survivor.get());
+            }
+        });
     }
 }
 

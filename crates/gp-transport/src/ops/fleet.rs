@@ -1,5 +1,7 @@
 //! The device's side of attestation and provisioning.
 
+use std::time::{SystemTime, UNIX_EPOCH};
+
 use teasel_descriptor::command::{self, AcceptSecrets, RelayKey, ReleaseSecrets};
 use teasel_descriptor::fleet::Wrapped;
 
@@ -71,13 +73,18 @@ impl Tee {
         self.pin_senders(sender, None)
     }
 
-    /// The same, with a `spare` that can take the sender's place.
+    /// The same, with a `spare` that can take the sender's place. Its handovers count only if their
+    /// serial numbers are above the present time, in milliseconds since 1970.
     pub fn pin_senders(&self, sender: &PublicKey, spare: Option<&PublicKey>) -> Result<()> {
         let (sender, spare) = (point(sender)?, spare.map(point).transpose()?);
         if spare == Some(sender) {
             return Err(Error::invalid("the spare is the sender's own key"));
         }
-        let request = command::PinSender(command::Senders { sender, spare });
+        let now = SystemTime::now().duration_since(UNIX_EPOCH);
+        let request = command::PinSender {
+            senders: command::Senders { sender, spare },
+            spare_serial: now.unwrap_or_default().as_millis() as u64,
+        };
         self.call_as(Login::User, Ta::Keys, &request, Bulk::NONE, Ok)
     }
 

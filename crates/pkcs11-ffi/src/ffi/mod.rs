@@ -15,6 +15,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 
 use cryptoki_sys::*;
+use gp_transport::ForkSafeMutex;
 use teasel_boundary::{Failure, guard};
 
 pub use self::table::{C_GetFunctionList, C_GetInterface, C_GetInterfaceList};
@@ -40,7 +41,11 @@ fn in_session(handle: CK_SESSION_HANDLE, body: impl FnOnce(&Arc<Session>) -> Res
 
 fn log(error: &Error) {
     if let Some(Ok(cause)) = error.cause.as_deref().map(CString::new) {
+        // A child would inherit the C library's own lock while another thread holds it.
+        static LOGGING: ForkSafeMutex<()> = ForkSafeMutex::new(());
         // SAFETY: the format takes one string.
-        unsafe { libc::syslog(libc::LOG_ERR, c"teasel: %s".as_ptr(), cause.as_ptr()) };
+        LOGGING.with(|()| unsafe {
+            libc::syslog(libc::LOG_ERR, c"teasel: %s".as_ptr(), cause.as_ptr())
+        });
     }
 }

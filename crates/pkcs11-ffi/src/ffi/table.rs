@@ -78,7 +78,7 @@ pub unsafe extern "C" fn C_GetInterface(
                 .iter()
                 .position(|list| numbers(&list.version) == numbers(wanted))
         });
-        let at = at.filter(|_| is_ours && flags & !CKF_INTERFACE_FORK_SAFE == 0);
+        let at = at.filter(|_| is_ours && flags == 0);
         found.set((&raw const INTERFACES.0[at.ok_or(CKR_ARGUMENTS_BAD)?]).cast_mut())
     })
 }
@@ -87,7 +87,8 @@ const fn interface(at: usize) -> CK_INTERFACE {
     CK_INTERFACE {
         pInterfaceName: NAME.as_ptr().cast_mut().cast(),
         pFunctionList: (&raw const LISTS[at]).cast_mut().cast(),
-        flags: CKF_INTERFACE_FORK_SAFE,
+        // Not CKF_INTERFACE_FORK_SAFE: a long digest under way stays with the parent.
+        flags: 0,
     }
 }
 

@@ -51,6 +51,8 @@ fn stored_key(record: &Record, attribute: Attribute) -> Result<Vec<u8>> {
             let len = record.info.tags.get().secret_len().or(usual);
             len.map_or_else(unknown, |len| number(len as CK_ULONG))
         }
+        // The module's one way to encrypt needs both uses.
+        (CKA_ENCRYPT, KeyType::Aes(_)) => flag(uses.contains(Uses::ENCRYPT | Uses::DECRYPT)),
         _ => secret(key_type, uses, attribute)
             .unwrap_or_else(|| stored(record, Part::Key, attribute)),
     }

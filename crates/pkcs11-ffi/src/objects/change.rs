@@ -32,7 +32,11 @@ pub fn change(session: &Session, handle: CK_OBJECT_HANDLE, template: &Template) 
         Object::Certificate(record, 0) => rename(&record, Part::Certificate, template),
         Object::Certificate(..) => Ok(()),
         Object::Data(name) => match template.bytes(CKA_VALUE) {
-            Some(value) => Ok(tee()?.put_secret(&name, value, None)?),
+            Some(value) => {
+                // One that has been deleted must not come back.
+                Object::Data(name.clone()).attribute(CKA_VALUE)?;
+                Ok(tee()?.put_secret(&name, value, None)?)
+            }
             None => Ok(()),
         },
         Object::Temporary(old) => {

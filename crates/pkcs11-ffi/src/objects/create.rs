@@ -60,6 +60,7 @@ pub fn generate_pair(
     private: &Template,
 ) -> Result<[Handle; 2]> {
     require_token(session, private)?;
+    public.check_restrictions()?;
     for (template, class) in [(public, CKO_PUBLIC_KEY), (private, CKO_PRIVATE_KEY)] {
         template.expect(CKA_CLASS, class)?;
         template.expect(CKA_KEY_TYPE, code)?;
@@ -139,6 +140,7 @@ fn require_token(session: &Session, template: &Template) -> Result {
 }
 
 fn temporary(session: &Session, template: &Template, value: Value) -> Result<Handle> {
+    template.check_restrictions()?;
     handle_of(&Object::Temporary(Arc::new(Temporary {
         session: session.handle,
         label: template.label()?.unwrap_or_default().into(),
@@ -268,7 +270,12 @@ fn store<'a>(
     let label = template.label()?.unwrap_or_default();
     tags.extend(template.id()?.map(|id| Tag::ObjectId(Part::Key, id)));
     let mut rules = Rules::default();
-    rules.uses = Some(uses(template, key_type)?);
+    let uses = uses(template, key_type)?;
+    if uses.contains(Uses::ENCRYPT) && !uses.contains(Uses::DECRYPT) {
+        let cause = "whoever chooses GCM's nonce can decrypt, so CKA_ENCRYPT needs CKA_DECRYPT";
+        return Err(Error::new(CKR_TEMPLATE_INCONSISTENT, cause));
+    }
+    rules.uses = Some(uses);
     rules.tags = TagList::new(tags.clone())?;
     if Name::new(label).is_ok() {
         match make(label, &rules) {

@@ -1,4 +1,5 @@
-//! The numbers by which callers know objects. One never comes to stand for another object.
+//! The numbers by which callers know objects. A data object's stands for a name, and no other
+//! ever comes to stand for another object.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,6 +7,7 @@ use std::sync::Arc;
 use cryptoki_sys::*;
 use gp_transport::KeyId;
 
+use super::record::Moment;
 use super::{Object, Record, Temporary};
 use crate::error::{Result, require};
 use crate::token;
@@ -54,7 +56,9 @@ pub(super) fn handle_of(object: &Object) -> Result<CK_OBJECT_HANDLE> {
         }
     };
     with(|handles| {
-        (handles.records).extend(record.map(|record| (record.info.id, Arc::clone(record))));
+        if let Some(record) = record {
+            handles.keep(record);
+        }
         if let Some(&handle) = handles.stored.get(&stored) {
             return Ok(handle);
         }
@@ -92,19 +96,26 @@ pub(super) fn with<T>(work: impl FnOnce(&mut Handles) -> Result<T>) -> Result<T>
 /// Reads a key's record again after a change.
 pub(super) fn refresh(record: &Record) -> Result<Arc<Record>> {
     let fresh = record.refreshed()?;
-    with(|handles| Ok(handles.records.insert(fresh.info.id, Arc::clone(&fresh))))?;
-    Ok(fresh)
+    with(|handles| Ok(handles.keep(&fresh)))
 }
 
 impl Handles {
     /// Takes in a listing's entry for a key.
-    pub(super) fn note(&mut self, info: gp_transport::KeyInfo) -> Arc<Record> {
-        let earlier = self.records.get_mut(&info.id);
-        let record = Record::listed(info, earlier.as_deref());
-        if let Some(earlier) = earlier {
-            *earlier = Arc::clone(&record);
+    pub(super) fn note(&mut self, info: gp_transport::KeyInfo, asked: Moment) -> Arc<Record> {
+        match self.records.get(&info.id) {
+            Some(earlier) => self.keep(&Record::listed(info, asked, Some(earlier))),
+            None => Record::listed(info, asked, None),
         }
-        record
+    }
+
+    /// Keeps and returns the later of `record` and the one that is known.
+    fn keep(&mut self, record: &Arc<Record>) -> Arc<Record> {
+        let known = self.records.entry(record.info.id);
+        let known = known.or_insert_with(|| Arc::clone(record));
+        if known.asked <= record.asked {
+            *known = Arc::clone(record);
+        }
+        Arc::clone(known)
     }
 
     pub(super) fn temporaries(&self) -> Vec<(CK_OBJECT_HANDLE, Object)> {

@@ -1,6 +1,7 @@
 //! What is known of a stored key. A listing gives most of it, and the rest is fetched when asked for.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
 use cryptoki_sys::CKR_KEY_TYPE_INCONSISTENT;
 use gp_transport::descriptor::tags::{Part, Tag};
@@ -12,22 +13,36 @@ use crate::error::Result;
 /// Two threads may both fetch, so that neither cell is ever locked during a call or a `fork`.
 pub struct Record {
     pub info: KeyInfo,
+    pub(super) asked: Moment,
     key: OnceLock<StoredKey>,
     chain: OnceLock<Vec<Vec<u8>>>,
 }
 
+/// When the TEE was asked for a record. A slow search must not undo another thread's change.
+pub type Moment = Instant;
+
 impl Record {
     /// `earlier` is the same key as it was known before. A key that is open stays open.
-    pub fn listed(info: KeyInfo, earlier: Option<&Arc<Record>>) -> Arc<Record> {
+    pub fn listed(info: KeyInfo, asked: Moment, earlier: Option<&Arc<Record>>) -> Arc<Record> {
         let key = earlier.map(|it| it.key.clone()).unwrap_or_default();
         let chain = OnceLock::new();
-        Arc::new(Record { info, key, chain })
+        Arc::new(Record {
+            info,
+            asked,
+            key,
+            chain,
+        })
     }
 
     pub fn opened(key: StoredKey) -> Arc<Record> {
+        Record::opened_at(key, Moment::now())
+    }
+
+    fn opened_at(key: StoredKey, asked: Moment) -> Arc<Record> {
         let (info, chain) = (key.info().clone(), OnceLock::new());
         Arc::new(Record {
             info,
+            asked,
             key: key.into(),
             chain,
         })
@@ -35,7 +50,8 @@ impl Record {
 
     /// The same key as it is now.
     pub fn refreshed(&self) -> Result<Arc<Record>> {
-        self.open().map(Record::opened)
+        let asked = Moment::now();
+        Ok(Record::opened_at(self.open()?, asked))
     }
 
     pub fn key(&self) -> Result<&StoredKey> {

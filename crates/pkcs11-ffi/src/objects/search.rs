@@ -5,6 +5,7 @@ use std::sync::Arc;
 use cryptoki_sys::*;
 use teasel_frontend::tee;
 
+use super::record::Moment;
 use super::{Object, Record, handles};
 use crate::error::Result;
 use crate::template::Template;
@@ -18,9 +19,17 @@ pub fn search(template: &Template) -> Result<Vec<CK_OBJECT_HANDLE>> {
     wanted.retain(|(attribute, _)| *attribute != CKA_PRIVATE);
     wanted.sort_by_key(|(attribute, _)| !LISTED.contains(attribute));
 
+    let is_for_one = template
+        .bytes(CKA_LABEL)
+        .or(template.bytes(CKA_ID))
+        .is_some();
     let mut found = Vec::new();
     for object in stored_candidates(template)? {
         if matches(&object, &wanted)? {
+            // Now, because the program may drop its privileges before it uses the key.
+            if let (Object::Key(record), true) = (&object, is_for_one) {
+                let _ = record.key();
+            }
             found.extend(unless_absent(handles::handle_of(&object))?);
         }
     }
@@ -34,8 +43,10 @@ pub fn search(template: &Template) -> Result<Vec<CK_OBJECT_HANDLE>> {
 
 /// The keys that this user may open.
 pub(super) fn records() -> Result<Vec<Arc<Record>>> {
-    let listed = tee()?.list_keys()?;
-    handles::with(|handles| Ok(listed.into_iter().map(|info| handles.note(info)).collect()))
+    let moment = Moment::now();
+    let listed = tee()?.list_keys()?.into_iter();
+    let usable = listed.filter(|info| info.owner_ta.is_none());
+    handles::with(|handles| Ok(usable.map(|info| handles.note(info, moment)).collect()))
 }
 
 fn stored_candidates(template: &Template) -> Result<Vec<Object>> {
@@ -60,6 +71,7 @@ fn stored_candidates(template: &Template) -> Result<Vec<Object>> {
         && template.bytes(CKA_ID).is_none()
     {
         let secrets = tee()?.list_secrets()?.into_iter();
+        let secrets = secrets.filter(|secret| secret.owner_ta.is_none());
         objects.extend(secrets.map(|secret| Object::Data(secret.name)));
     }
     Ok(objects)

@@ -51,6 +51,18 @@ impl Output<'_> {
         }
     }
 
+    /// For the calls in which `len` first holds the capacity. Without it the caller vouches for room.
+    ///
+    /// # Safety
+    /// As for [`new`](Self::new). Unless one of the two is null, `len` is readable.
+    pub(super) unsafe fn sized_in_place(data: *mut u8, len: *mut usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let capacity = (!data.is_null() && !len.is_null()).then(|| len.read());
+            Output::new(data, len, capacity.unwrap_or(usize::MAX))
+        }
+    }
+
     /// Whether there is no buffer, which asks for the size of the result.
     pub fn is_absent(&self) -> bool {
         self.data.is_null()

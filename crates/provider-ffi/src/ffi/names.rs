@@ -88,8 +88,14 @@ names! {
 pub const IMPLICIT_REJECTION: &CStr = c"implicit-rejection";
 pub const NONCE_TYPE: &CStr = c"nonce-type";
 pub const EDDSA_INSTANCE: &CStr = c"instance";
-pub const EDDSA_CONTEXT: &CStr = c"context-string";
+pub const CONTEXT: &CStr = c"context-string";
 
 // Added in OpenSSL 3.5.
+pub const MU: &CStr = c"mu";
+pub const MESSAGE_ENCODING: &CStr = c"message-encoding";
+pub const DETERMINISTIC: &CStr = c"deterministic";
+pub const TEST_ENTROPY: &CStr = c"test-entropy";
+pub const SEED: &CStr = c"seed";
+pub const TLS_SIGNATURE_NAME: &CStr = c"tls-sigalg-name";
 pub const RAW_BYTES: &CStr = c"raw-bytes";
 pub const SECRET_LEN: &CStr = c"key-length";

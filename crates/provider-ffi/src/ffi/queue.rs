@@ -13,6 +13,8 @@ use super::sys::{self, ERR_STRING_DATA};
 /// Adds the failure of the entry point called `function`.
 #[cold]
 pub(super) fn push(function: &str, failure: Failure<Error>) {
+    let is_denial =
+        matches!(&failure, Failure::Error(Error::Teasel(it)) if reason::is_denial(it.kind()));
     let (reason, detail) = match failure {
         Failure::Error(Error::Teasel(error)) => (reason::of(error.kind()), error.to_string()),
         Failure::Error(Error::Reported) => return,
@@ -20,10 +22,14 @@ pub(super) fn push(function: &str, failure: Failure<Error>) {
     };
     let (function, detail, library) = (text(function), text(&detail), library());
     // SAFETY: the strings are terminated, OpenSSL copies them, and the detail is not the format.
+    // Each thread has its own `errno`.
     unsafe {
         sys::ERR_new();
         sys::ERR_set_debug(c"teasel".as_ptr(), 0, function.as_ptr());
         sys::ERR_set_error(library, reason, c"%s".as_ptr(), detail.as_ptr());
+        if is_denial {
+            *libc::__errno_location() = libc::EACCES;
+        }
     }
 }
 

@@ -204,6 +204,10 @@ slots! {
         signature_sign OSSL_FUNC_SIGNATURE_SIGN OSSL_FUNC_signature_sign_fn;
         signature_verify_init OSSL_FUNC_SIGNATURE_VERIFY_INIT OSSL_FUNC_signature_verify_init_fn;
         signature_verify OSSL_FUNC_SIGNATURE_VERIFY OSSL_FUNC_signature_verify_fn;
+        signature_sign_message_init OSSL_FUNC_SIGNATURE_SIGN_MESSAGE_INIT
+            OSSL_FUNC_signature_sign_message_init_fn;
+        signature_verify_message_init OSSL_FUNC_SIGNATURE_VERIFY_MESSAGE_INIT
+            OSSL_FUNC_signature_verify_message_init_fn;
         signature_verify_recover_init OSSL_FUNC_SIGNATURE_VERIFY_RECOVER_INIT
             OSSL_FUNC_signature_verify_recover_init_fn;
         signature_verify_recover OSSL_FUNC_SIGNATURE_VERIFY_RECOVER
@@ -252,6 +256,17 @@ slots! {
             OSSL_FUNC_asym_cipher_set_ctx_params_fn;
         asym_cipher_settable_ctx_params OSSL_FUNC_ASYM_CIPHER_SETTABLE_CTX_PARAMS
             OSSL_FUNC_asym_cipher_settable_ctx_params_fn;
+    }
+    OSSL_OP_KEM {
+        kem_newctx OSSL_FUNC_KEM_NEWCTX OSSL_FUNC_kem_newctx_fn;
+        kem_freectx OSSL_FUNC_KEM_FREECTX OSSL_FUNC_kem_freectx_fn;
+        kem_encapsulate_init OSSL_FUNC_KEM_ENCAPSULATE_INIT OSSL_FUNC_kem_encapsulate_init_fn;
+        kem_encapsulate OSSL_FUNC_KEM_ENCAPSULATE OSSL_FUNC_kem_encapsulate_fn;
+        kem_decapsulate_init OSSL_FUNC_KEM_DECAPSULATE_INIT OSSL_FUNC_kem_decapsulate_init_fn;
+        kem_decapsulate OSSL_FUNC_KEM_DECAPSULATE OSSL_FUNC_kem_decapsulate_fn;
+        kem_set_ctx_params OSSL_FUNC_KEM_SET_CTX_PARAMS OSSL_FUNC_kem_set_ctx_params_fn;
+        kem_settable_ctx_params OSSL_FUNC_KEM_SETTABLE_CTX_PARAMS
+            OSSL_FUNC_kem_settable_ctx_params_fn;
     }
     OSSL_OP_ENCODER {
         encoder_newctx OSSL_FUNC_ENCODER_NEWCTX OSSL_FUNC_encoder_newctx_fn;

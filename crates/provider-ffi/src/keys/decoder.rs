@@ -5,7 +5,7 @@
 
 use der::{Decode, Encode, Length, SliceReader};
 use gp_transport::{PublicKey, marker};
-use teasel_frontend::openssh;
+use teasel_frontend::{needs_newer_openssl, openssh};
 use teasel_keyfile::KeyFile;
 use zeroize::Zeroizing;
 
@@ -53,25 +53,26 @@ pub fn offer(offers: &mut Offers) {
         .decoder_export_object(|| Err(invalid("a stored key cannot move to another provider")));
     macro_rules! of_kind {
         ($kind:expr) => {
-            (
-                $kind,
-                from_der
-                    .clone()
-                    .decoder_newctx(|host| Ok(Decoder { kind: $kind, host })),
-            )
+            let table = from_der.clone();
+            let table = table.decoder_newctx(|host| Ok(Decoder { kind: $kind, host }));
+            offer_kind($kind, &table, offers);
         };
     }
-    for (kind, table) in each_kind!(of_kind) {
-        let structures: &[_] = match kind {
-            Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
-            Kind::Ed25519 | Kind::X25519 => &["teasel", "PrivateKeyInfo"],
-            // Its file is that of an RSA key.
-            Kind::RsaPss => &[],
-        };
-        for structure in structures {
-            let properties = format!("input=der,structure={structure},{SEEN_UNDER_FIPS}");
-            offers.add(kind.name(), &properties, table.clone());
+    each_kind!(of_kind);
+}
+
+fn offer_kind(kind: Kind, table: &dispatch::Decoder<Decoder>, offers: &mut Offers) {
+    let structures: &[_] = match kind {
+        Kind::Rsa | Kind::Ec => &["teasel", "type-specific", "PrivateKeyInfo"],
+        Kind::Ed25519 | Kind::X25519 | Kind::MlDsa(_) | Kind::MlKem(_) => {
+            &["teasel", "PrivateKeyInfo"]
         }
+        // Its file is that of an RSA key.
+        Kind::RsaPss => &[],
+    };
+    for structure in structures {
+        let properties = format!("input=der,structure={structure},{SEEN_UNDER_FIPS}");
+        offers.add(kind.name(), &properties, table.clone());
     }
 }
 
@@ -80,12 +81,10 @@ fn unarmor(host: Host, mut input: Bio<'_>, next: Callback<'_>) -> Result<()> {
     else {
         return Ok(());
     };
-    if Found::in_der(&der)?
-        .as_ref()
-        .and_then(Found::kind)
-        .is_none()
-    {
-        return Ok(());
+    match Found::in_der(&der)? {
+        Some(found) if found.kind().is_some() => {}
+        Some(Found::File(_, public)) => return Err(needs_newer_openssl(public.key_type()).into()),
+        Some(Found::Marked(_)) | None => return Ok(()),
     }
     der[0] = CLAIMED;
     // It names no type, because an RSA key's is known only once the key is open.

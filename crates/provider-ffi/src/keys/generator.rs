@@ -21,6 +21,7 @@ pub struct Generator {
     wants_key: bool,
     by_query: bool,
     name: Option<String>,
+    is_seeded: bool,
     rsa: RsaShape,
 }
 
@@ -48,6 +49,7 @@ impl Generator {
             wants_key: selection & sys::OSSL_KEYMGMT_SELECT_KEYPAIR != 0,
             by_query: true,
             name: None,
+            is_seeded: false,
             rsa: RsaShape {
                 bits: 2048,
                 primes: 2,
@@ -65,7 +67,12 @@ impl Generator {
             Kind::Ec => self
                 .builtin
                 .link::<slot::keymgmt_gen_set_template>(&key.builtin),
-            Kind::Rsa | Kind::RsaPss | Kind::Ed25519 | Kind::X25519 => Ok(()),
+            Kind::Rsa
+            | Kind::RsaPss
+            | Kind::Ed25519
+            | Kind::X25519
+            | Kind::MlDsa(_)
+            | Kind::MlKem(_) => Ok(()),
         }
     }
 
@@ -74,6 +81,7 @@ impl Generator {
         if let Some(name) = params.text(NAME)? {
             self.name = Some(key_name(name).unwrap_or(name).to_owned());
         }
+        self.is_seeded |= params.has(names::SEED);
         if self.kind == Kind::Rsa {
             let rsa = &mut self.rsa;
             rsa.bits = params.integer(names::BITS)?.unwrap_or(rsa.bits);
@@ -124,6 +132,13 @@ impl Generator {
             Kind::Ec => self.generate_locally(progress)?.curve()?.map(KeyType::Ec),
             Kind::Ed25519 => Some(KeyType::Ed25519),
             Kind::X25519 => Some(KeyType::X25519),
+            Kind::MlDsa(_) | Kind::MlKem(_) if self.is_seeded => {
+                return Err(invalid(
+                    "the TEE chooses a stored key's seed; bring your own with teasel key import",
+                ));
+            }
+            Kind::MlDsa(set) => Some(KeyType::MlDsa(set)),
+            Kind::MlKem(set) => Some(KeyType::MlKem(set)),
         };
         let (least, most) = (limits::RSA_MIN_BITS, limits::RSA_MAX_BITS);
         let step = limits::RSA_BITS_STEP;

@@ -171,8 +171,9 @@ impl Key {
         if !self.builtin.has(PUBLIC)? {
             return Ok(None);
         }
-        let point = |name, key_type: KeyType| {
-            self.ask_point(name, key_type.spec().public.map_or(0, |public| public.len))
+        let read = |name, key_type: KeyType| -> Result<_> {
+            let len = key_type.spec().public.map_or(0, |public| public.len);
+            Ok(PublicKey::from_bytes(key_type, &self.ask_point(name, len)?).ok())
         };
         Ok(match self.kind {
             Kind::Rsa | Kind::RsaPss => self.read(PUBLIC, |params| {
@@ -182,15 +183,13 @@ impl Key {
                 Ok(numbers.and_then(|(n, e)| PublicKey::rsa(&n, &e).ok()))
             })?,
             Kind::Ec => match self.curve()? {
-                Some(curve) => PublicKey::ec(
-                    curve,
-                    &point(names::ENCODED_PUBLIC_KEY, KeyType::Ec(curve))?,
-                )
-                .ok(),
+                Some(curve) => read(names::ENCODED_PUBLIC_KEY, KeyType::Ec(curve))?,
                 None => None,
             },
-            Kind::Ed25519 => PublicKey::ed25519(&point(names::PUBLIC_KEY, KeyType::Ed25519)?).ok(),
-            Kind::X25519 => PublicKey::x25519(&point(names::PUBLIC_KEY, KeyType::X25519)?).ok(),
+            Kind::Ed25519 => read(names::PUBLIC_KEY, KeyType::Ed25519)?,
+            Kind::X25519 => read(names::PUBLIC_KEY, KeyType::X25519)?,
+            Kind::MlDsa(set) => read(names::PUBLIC_KEY, KeyType::MlDsa(set))?,
+            Kind::MlKem(set) => read(names::PUBLIC_KEY, KeyType::MlKem(set))?,
         })
     }
 
@@ -213,7 +212,7 @@ impl Key {
         let offloaded = match self.kind {
             Kind::Rsa | Kind::RsaPss => offloads(Class::Rsa),
             Kind::Ec => offloads(Class::Ec),
-            Kind::Ed25519 | Kind::X25519 => false,
+            Kind::Ed25519 | Kind::X25519 | Kind::MlDsa(_) | Kind::MlKem(_) => false,
         };
         if !offloaded || !self.by_query || self.stored.is_some() {
             return Ok(Route::Local);

@@ -2,11 +2,11 @@
 
 use std::ffi::{CStr, c_int};
 
-use gp_transport::{Curve, KeyParts, KeyType, PublicParts};
+use gp_transport::{Curve, KeyParts, KeyType, MlDsa, MlKem, PublicParts};
 
 use crate::ffi::builtin::Builtin;
 use crate::ffi::dispatch::Implementation;
-use crate::ffi::{Offers, ParamList, Result, names, sys};
+use crate::ffi::{Offers, ParamList, Result, evp, names, sys};
 
 /// A type of key, in OpenSSL's sense.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -17,31 +17,56 @@ pub enum Kind {
     Ec,
     Ed25519,
     X25519,
+    MlDsa(MlDsa),
+    MlKem(MlKem),
 }
 
-/// An array of what `$make!` gives for each kind. Entry points cannot capture, so each has its own.
+/// Runs `$make!` for each kind that this OpenSSL has, or for each of one family. Entry points cannot
+/// capture, so each kind has its own.
 macro_rules! each_kind {
     ($make:ident) => {
-        [
-            $make!(Kind::Rsa),
-            $make!(Kind::RsaPss),
-            $make!(Kind::Ec),
-            $make!(Kind::Ed25519),
-            $make!(Kind::X25519),
-        ]
+        each_kind!($make: Kind::Rsa, Kind::RsaPss, Kind::Ec, Kind::Ed25519, Kind::X25519);
+        each_kind!($make of MlDsa);
+        each_kind!($make of MlKem);
     };
+    ($make:ident of MlDsa) => {{
+        use gp_transport::MlDsa::*;
+        each_kind!($make: Kind::MlDsa(MlDsa44), Kind::MlDsa(MlDsa65), Kind::MlDsa(MlDsa87));
+    }};
+    ($make:ident of MlKem) => {{
+        use gp_transport::MlKem::*;
+        each_kind!($make: Kind::MlKem(MlKem768), Kind::MlKem(MlKem1024));
+    }};
+    ($make:ident: $($kind:expr),*) => {$(
+        if $kind.is_available() {
+            $make!($kind);
+        }
+    )*};
 }
 pub(super) use each_kind;
 
 impl Kind {
-    /// The kind of a stored key, unless it is symmetric.
+    /// The kind of a stored key, unless it is symmetric or too new for this OpenSSL.
     pub fn of(key_type: KeyType) -> Option<Kind> {
         match key_type {
             KeyType::Rsa(_) => Some(Kind::Rsa),
             KeyType::Ec(_) => Some(Kind::Ec),
             KeyType::Ed25519 => Some(Kind::Ed25519),
             KeyType::X25519 => Some(Kind::X25519),
-            KeyType::Aes(_) | KeyType::Hmac | KeyType::MlDsa(_) | KeyType::MlKem(_) => None,
+            KeyType::MlDsa(set) => Some(Kind::MlDsa(set)),
+            KeyType::MlKem(set) => Some(Kind::MlKem(set)),
+            KeyType::Aes(_) | KeyType::Hmac => None,
+        }
+        .filter(|kind| kind.is_available())
+    }
+
+    /// Whether the OpenSSL in this process has such keys. A build may leave the newer ones out.
+    pub fn is_available(self) -> bool {
+        match self {
+            Kind::Rsa | Kind::RsaPss | Kind::Ec | Kind::Ed25519 | Kind::X25519 => true,
+            Kind::MlDsa(_) | Kind::MlKem(_) => {
+                evp::minor_version() >= 5 && self.builtin(sys::OSSL_OP_KEYMGMT).is_ok()
+            }
         }
     }
 
@@ -53,6 +78,11 @@ impl Kind {
             Kind::Ec => c"EC",
             Kind::Ed25519 => c"ED25519",
             Kind::X25519 => c"X25519",
+            Kind::MlDsa(MlDsa::MlDsa44) => c"ML-DSA-44",
+            Kind::MlDsa(MlDsa::MlDsa65) => c"ML-DSA-65",
+            Kind::MlDsa(MlDsa::MlDsa87) => c"ML-DSA-87",
+            Kind::MlKem(MlKem::MlKem768) => c"ML-KEM-768",
+            Kind::MlKem(MlKem::MlKem1024) => c"ML-KEM-1024",
         }
     }
 
@@ -68,22 +98,28 @@ impl Kind {
             (Kind::Ec, sys::OSSL_OP_KEYEXCH) => c"TEASEL-ECDH",
             (Kind::Ed25519, sys::OSSL_OP_SIGNATURE) => c"TEASEL-ED25519",
             (Kind::X25519, sys::OSSL_OP_KEYEXCH) => c"TEASEL-X25519",
+            (Kind::MlDsa(MlDsa::MlDsa44), sys::OSSL_OP_SIGNATURE) => c"TEASEL-ML-DSA-44",
+            (Kind::MlDsa(MlDsa::MlDsa65), sys::OSSL_OP_SIGNATURE) => c"TEASEL-ML-DSA-65",
+            (Kind::MlDsa(MlDsa::MlDsa87), sys::OSSL_OP_SIGNATURE) => c"TEASEL-ML-DSA-87",
+            (Kind::MlKem(MlKem::MlKem768), sys::OSSL_OP_KEM) => c"TEASEL-ML-KEM-768",
+            (Kind::MlKem(MlKem::MlKem1024), sys::OSSL_OP_KEM) => c"TEASEL-ML-KEM-1024",
             _ => self.builtin_name(operation),
         }
     }
 
     /// Offers `table` for our own keys of this kind, and by its usual names for ordinary keys that
-    /// a property query may bring. Ordinary Ed25519 and X25519 keys are never offloaded.
+    /// a property query may bring. Of those, only RSA and EC keys are offloaded. Programs also fetch
+    /// ML-DSA by name before they show it a key.
     pub fn offer<T>(self, operation: c_int, table: T, offers: &mut Offers) -> Result<()>
     where
         T: Clone + Into<Implementation>,
     {
         offers.add(self.operation_name(operation), "", table.clone());
         match self {
-            Kind::Rsa | Kind::RsaPss | Kind::Ec => {
+            Kind::Rsa | Kind::RsaPss | Kind::Ec | Kind::MlDsa(_) => {
                 offers.add(self.builtin(operation)?.names(), "", table);
             }
-            Kind::Ed25519 | Kind::X25519 => {}
+            Kind::Ed25519 | Kind::X25519 | Kind::MlKem(_) => {}
         }
         Ok(())
     }
@@ -98,7 +134,7 @@ impl Kind {
         match self {
             Kind::Rsa => Some(names::RSA_D),
             Kind::Ec => Some(names::PRIVATE_KEY),
-            Kind::RsaPss | Kind::Ed25519 | Kind::X25519 => None,
+            Kind::RsaPss | Kind::Ed25519 | Kind::X25519 | Kind::MlDsa(_) | Kind::MlKem(_) => None,
         }
     }
 

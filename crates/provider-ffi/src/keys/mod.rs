@@ -14,6 +14,8 @@ mod hmac_key;
 mod key;
 mod kind;
 mod management;
+mod ml_dsa;
+mod ml_kem;
 mod refusal;
 mod rsa_cipher;
 mod scheme;
@@ -30,6 +32,8 @@ pub fn offer(offers: &mut Offers) -> Result<()> {
     hmac_key::offer(offers);
     rsa_cipher::offer(offers)?;
     exchange::offer(offers)?;
+    ml_dsa::offer(offers)?;
+    ml_kem::offer(offers)?;
     decoder::offer(offers);
     encoder::offer(offers);
     store::offer(offers);

@@ -153,7 +153,7 @@ impl Signature {
         let instance = params.text(names::EDDSA_INSTANCE)?;
         self.eddsa_variant |= instance.is_some_and(|name| !name.eq_ignore_ascii_case("Ed25519"));
         self.eddsa_variant |= params
-            .bytes(names::EDDSA_CONTEXT)?
+            .bytes(names::CONTEXT)?
             .is_some_and(|text| !text.is_empty());
         self.builtin.set::<slot::signature_set_ctx_params>(params)
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use teasel_descriptor::command::{NewKey, OpenKey, OpenedKey};
-use teasel_descriptor::limits::{DESTINATIONS, KEYS, KEYS_PER_OWNER};
+use teasel_descriptor::limits::{DESTINATIONS, TA_RSA_MIN_BITS};
 use teasel_descriptor::tags::Tags;
 use teasel_descriptor::{
     Fault, KeyId, KeyInfo, KeyType, Name, Origin, Ownership, PrivateKey, SecretRef, Token, UseBits,
@@ -10,13 +10,14 @@ use teasel_descriptor::{
 };
 
 use super::openings::{Opening, Openings};
+use super::quotas::Usage;
 use super::{tags, tokens, validate};
 use crate::Result;
 use crate::call::Call;
 use crate::memory::{Bytes, encoded, same, zeroed};
 use crate::platform::Platform;
 use crate::primitives::random;
-use crate::session::{Caller, ROOT};
+use crate::session::Caller;
 use crate::slices::Checked;
 use crate::store::{Cached, Entry, Store};
 use crate::symmetric::{Secret, Secrets, StoredAs, raw_for_aes, raw_for_digest};
@@ -139,18 +140,14 @@ impl Keyring {
         let uses = key_type.read_uses(new.uses)?;
         tags::check_new(tags, key_type)?;
         tags::check_rights(tags, caller, new.ownership)?;
+        let is_weak = matches!(key_type, KeyType::Rsa(..TA_RSA_MIN_BITS));
+        if is_weak && origin == Origin::Generated && tags.owner_ta().is_some() {
+            return Err(Fault::Guessable);
+        }
         if self.store.find(platform, new.name)?.is_some() {
             return Err(Fault::Exists);
         }
-        let entries = self.store.entries(platform)?;
-        let owned = entries
-            .iter()
-            .filter(|entry| entry.ownership.owner == owner)
-            .count();
-        if entries.len() >= KEYS || (owner != ROOT && owned >= KEYS_PER_OWNER) {
-            return Err(Fault::Quota);
-        }
-        tags::check_quotas(entries, new.name, owner, tags)?;
+        Usage::of_key(tags).require_room(self.store.entries(platform)?, owner)?;
 
         let count = new.destinations.items::<Name>().count();
         if count > DESTINATIONS {

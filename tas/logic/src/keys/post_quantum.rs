@@ -75,6 +75,7 @@ impl<P: Platform> Loaded<P> {
             set,
             seed,
             ciphertext,
+            combine_with: None,
         };
         let reply = self
             .lattice

@@ -2,14 +2,12 @@
 
 use teasel_descriptor::certificate::Certificate;
 use teasel_descriptor::command::{GetCertificates, PutCertificates, SetTags, Which};
-use teasel_descriptor::limits::{
-    CERTIFICATE_BYTES, CERTIFICATE_BYTES_PER_OWNER, CERTIFICATES_LEN, HMAC_KEY_LEN,
-    HMAC_KEY_MIN_LEN, TAG_BYTES, TAG_BYTES_PER_OWNER, TAGS_LEN,
-};
+use teasel_descriptor::limits::{CERTIFICATES_LEN, HMAC_KEY_LEN, HMAC_KEY_MIN_LEN, TAGS_LEN};
 use teasel_descriptor::tags::{Part, Tag, Tags};
-use teasel_descriptor::{Fault, KeyType, Name, Ownership, wire};
+use teasel_descriptor::{Fault, KeyType, Ownership, wire};
 
 use super::keyring::{Keyring, Summary};
+use super::quotas::Usage;
 use crate::Result;
 use crate::call::{Call, snapshot};
 use crate::memory::{Bytes, zeroed};
@@ -85,7 +83,8 @@ impl Keyring {
         body.at_mut(body_len..)?.set(chain)?;
 
         let (name, tags) = (which.name, Tags(&tags));
-        check_quotas(self.store.entries(platform)?, name, ownership.owner, tags)?;
+        let growth = Usage::of_key(tags).beyond(Usage::of_key(key.info.tags));
+        growth.require_room(self.store.entries(platform)?, ownership.owner)?;
         (self.store).put_tagged(platform, name, ownership, summary, tags, &body)
     }
 }
@@ -126,32 +125,6 @@ pub fn secret_len(tags: Tags, key_type: KeyType) -> Result<usize> {
         None => Ok(key_type.spec().secret_len),
         Some(len @ HMAC_KEY_MIN_LEN..=HMAC_KEY_LEN) => Ok(len),
         Some(_) => Err(Fault::BadLength),
-    }
-}
-
-/// Checks that the key `name` may have `tags`, and the certificates that they tell of.
-pub fn check_quotas(entries: &[Entry<Summary>], name: Name, owner: u32, tags: Tags) -> Result<()> {
-    let sizes = |tags: Tags| (tags.0.len(), tags.certificates().1);
-    let fits = |whose: Option<u32>, most_tags: usize, most_certificates: usize| {
-        let others = entries.iter().filter(|entry| !entry.is_named(name));
-        let counted = others.filter(|it| whose.is_none_or(|owner| it.ownership.owner == owner));
-        let (tags, certificates) = counted
-            .map(|entry| sizes(entry.tags()))
-            .fold(sizes(tags), |sum, one| (sum.0 + one.0, sum.1 + one.1));
-        tags <= most_tags && certificates <= most_certificates
-    };
-    let fits_owner = || {
-        owner == ROOT
-            || fits(
-                Some(owner),
-                TAG_BYTES_PER_OWNER,
-                CERTIFICATE_BYTES_PER_OWNER,
-            )
-    };
-    if tags == Tags::NONE || (fits_owner() && fits(None, TAG_BYTES, CERTIFICATE_BYTES)) {
-        Ok(())
-    } else {
-        Err(Fault::Quota)
     }
 }
 

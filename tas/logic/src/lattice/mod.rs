@@ -93,11 +93,18 @@ impl Lattice {
             set,
             seed,
             ciphertext,
+            combine_with,
         } = call.plain_request()?;
         let Key::Kem(key) = self.expanded.get(session, KeyType::MlKem(set), seed)? else {
             return Err(Fault::Internal);
         };
-        let secret = wiped::<KEM_STACK, _>(|| key.decapsulate(ciphertext))?;
+        let secret = wiped::<KEM_STACK, _>(|| {
+            let secret = key.decapsulate(ciphertext)?;
+            match combine_with {
+                Some(rest) => kem::combine(&secret, rest),
+                None => Ok(secret),
+            }
+        })?;
         call.reply::<DecapsulateWithSeed>(&&secret[..])
     }
 }

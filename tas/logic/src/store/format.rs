@@ -20,7 +20,7 @@ pub const CATALOG_ID: &[u8] = b"catalog";
 /// Most shards in a store.
 pub const SHARDS: usize = 64;
 /// Most singles in a store.
-pub const SINGLES: u8 = 4;
+pub const SINGLES: u8 = 5;
 /// The single that says whether the store is locked: a boolean, then a note of the TA's own.
 pub const LOCK: Single = Single(3);
 /// Bytes before a shard's records: the version and a serial number.

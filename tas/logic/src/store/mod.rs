@@ -242,10 +242,16 @@ impl<S: Summary> Store<S> {
         zeroed(largest + 2 * SECRET_LEN).is_ok()
     }
 
+    /// Whether a shard was unreadable when the store was last read.
+    pub fn has_damage(&self) -> bool {
+        (self.index.as_ref()).is_some_and(|index| index.damaged_shards() > 0)
+    }
+
     fn missing(&self, absent: Fault) -> Fault {
-        match &self.index {
-            Some(index) if index.damaged_shards() > 0 => Fault::StoreDamaged,
-            _ => absent,
+        if self.has_damage() {
+            Fault::StoreDamaged
+        } else {
+            absent
         }
     }
 

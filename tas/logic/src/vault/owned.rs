@@ -3,7 +3,7 @@
 use teasel_descriptor::command::{
     DeliverSecret, GetOwnedSecret, OwnedSecret, Provenance, PutOwnedSecret, TaId,
 };
-use teasel_descriptor::limits::{SECRET_LEN, TA_SECRETS};
+use teasel_descriptor::limits::{SECRET_LEN, TA_SECRET_MIN_LEN, TA_SECRETS};
 use teasel_descriptor::tags::{Tag, Tags};
 use teasel_descriptor::{Fault, Name, Origin, Ownership, Ta};
 
@@ -34,7 +34,8 @@ impl Vault {
         let (origin, mut value) = match generate.map(|len| len as usize) {
             None => (Origin::Imported, snapshot::<P>(input, SECRET_LEN)?),
             Some(_) if !input.is_empty() => return Err(Fault::Malformed),
-            Some(len @ 1..=SECRET_LEN) => (Origin::Generated, zeroed(len)?),
+            Some(len @ TA_SECRET_MIN_LEN..=SECRET_LEN) => (Origin::Generated, zeroed(len)?),
+            Some(..TA_SECRET_MIN_LEN) => return Err(Fault::Guessable),
             Some(_) => return Err(Fault::BadLength),
         };
         self.admit(platform, (name, ta), value.len(), !only_new)?;

@@ -46,13 +46,13 @@ impl Vault {
 
     pub(super) fn decide_reset(&mut self, platform: &impl Platform, call: &mut Call) -> Result<()> {
         let DecideReset(id) = call.plain_request()?;
-        if self
-            .offered_reset
-            .take_if(|offered| *offered == id)
-            .is_some()
-        {
+        if (self.offered_reset.take_if(|offered| *offered == id)).is_some() {
             self.master_key = None;
-            self.store.write_lock(platform, true, &Some(id))?;
+            match self.store.write_lock(platform, true, &Some(id)) {
+                // The supplicant has space for a second attempt, and a later call would find no offer.
+                Err(Fault::StoreFull) => self.store.write_lock(platform, true, &Some(id)),
+                outcome => outcome,
+            }?;
             self.finish_reset(platform)?;
         }
         let lock = self.store.read_lock::<Note>(platform)?;

@@ -162,6 +162,7 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
                 set,
                 seed: f.usually(64),
                 ciphertext: f.usually(len),
+                combine_with: f.rarely(2).then(|| f.bytes()),
             })
         }
         Id::GenerateRsa => {
@@ -216,7 +217,10 @@ fn build(id: Id, stored: bool, f: &mut Fields, learned: &Learned) -> Call {
             key: f.rarely(2).then(|| f.token(learned)),
             nonce: f.bytes(),
         }),
-        Id::PinSender => Call::new(&c::PinSender(fleet::senders(f))),
+        Id::PinSender => Call::new(&c::PinSender {
+            senders: fleet::senders(f),
+            spare_serial: f.number().into(),
+        }),
         Id::HandOver => Call::new(&c::HandOver(&fleet::handover(f))),
         Id::Provision => Call::new(&c::Provision).reading(fleet::wrapped_file(f)),
         Id::ReleaseSecrets => Call::new(&c::ReleaseSecrets(fleet::relay_key(f)))

@@ -78,7 +78,7 @@ pub fn wrapped_file(f: &mut Fields) -> Vec<u8> {
         ciphertext.extend(f.noise());
     }
     let header = Header {
-        kem: Kem::P256,
+        kem: Kem::MlKem768P256,
         sender,
         has_secrets: !f.rarely(4),
     };

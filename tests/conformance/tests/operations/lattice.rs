@@ -1,4 +1,4 @@
-//! ML-DSA and ML-KEM. The OpenSSL suite compares them with OpenSSL 3.5, which this one lacks.
+//! ML-DSA and ML-KEM. `openssl35` and the OpenSSL suite compare them with OpenSSL 3.5.
 
 use gp_transport::descriptor::command as c;
 use gp_transport::{
@@ -77,6 +77,7 @@ fn ml_kem_gives_the_published_answers() {
                 set,
                 seed,
                 ciphertext,
+                combine_with: None,
             });
             call.unwrap().reply::<c::DecapsulateWithSeed>().to_vec()
         };

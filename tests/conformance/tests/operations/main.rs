@@ -10,6 +10,8 @@ mod gcm;
 mod gigantic;
 mod lattice;
 mod message;
+#[cfg(feature = "board")]
+mod openssl35;
 mod properties;
 mod protocol;
 mod rsa;

@@ -1,7 +1,7 @@
 //! No private key in the normal world's memory, or on its disk.
 //!
 //! The scan knows only public keys. It tries runs of bytes, in both orders, as a factor of an RSA
-//! modulus and as the scalar of a P-256 point. To bound that work it looks only at pages that have
+//! modulus and as the scalar of a P-256 point, and forwards as an ML-DSA or ML-KEM seed. To bound that work it looks only at pages that have
 //! changed since before the keys existed, and at runs that are as varied as random bytes.
 
 use std::collections::{BTreeSet, HashSet};
@@ -12,6 +12,7 @@ use std::path::Path;
 use anyhow::Result;
 use openssl::bn::{BigNum, BigNumContext};
 use openssl::ec::EcPoint;
+use openssl::hash::{MessageDigest, hash, hash_xof};
 use openssl::pkey::{Id, PKey, Public};
 use xtask::Board;
 
@@ -65,6 +66,61 @@ fn a_scan_finds_software_keys_but_no_stored_key() -> Result<()> {
         )?;
         let found = Vec::from_iter(scan(&changed, &keys)?);
         assert_eq!(found, ["software-p256", "software-rsa2048"], "in {place}");
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "soak"]
+fn a_scan_finds_imported_seeds_but_no_generated_one() -> Result<()> {
+    let device = Device::new()?;
+    let mut board = device.boot()?;
+    board.check("cat /usr/bin/teasel | wc -c; sync")?;
+    board.dump_normal_memory(&device.path("memory-before"))?;
+    fs::copy(device.path("disk"), device.path("disk-before"))?;
+    // The controls are PKCS#8 files that hold only a seed.
+    board.check(
+        r"cd /data; export OPENSSL_CONF=/etc/teasel/provider.cnf
+          pkcs8() { echo $1 | xxd -r -p; head -c $2 /dev/urandom; }
+          pkcs8 3034020100300b060960864801650304031204228020 32 >mldsa65
+          pkcs8 3054020100300b060960864801650304040204428040 64 >mlkem768
+          for type in mldsa65 mlkem768; do
+              teasel key import imported-$type $type; teasel key create generated-$type --type $type
+          done
+          echo short | teasel sign generated-mldsa65 >signature
+          head -c 40000 /dev/zero | teasel sign generated-mldsa65 >signature
+          head -c 1088 /dev/zero | openssl35 pkeyutl -decap -inkey teasel:generated-mlkem768 -secret secret",
+    )?;
+    // A public key holds the seed of its matrix, which is the start of a hash of the key's own.
+    let mut matrices = Vec::new();
+    for origin in ["generated", "imported"] {
+        for (key_type, part) in [("mldsa65", "tail -c 1952 | head"), ("mlkem768", "tail")] {
+            let name = format!("{origin}-{key_type}");
+            let der = format!("teasel key public {name} | sed /-----/d | base64 -d");
+            matrices.push((name, board.run(&format!("{der} | {part} -c 32"))?.stdout));
+        }
+    }
+    board.dump_normal_memory(&device.path("memory"))?;
+    board.shut_down()?;
+
+    for place in ["memory", "disk"] {
+        let before = device.path(&format!("{place}-before"));
+        let (changed, mut found) = (changed_runs(&before, &device.path(place))?, BTreeSet::new());
+        for seed in candidates(&changed, SCALAR) {
+            let mut of_dsa = [0; 32];
+            hash_xof(
+                MessageDigest::shake_256(),
+                &[seed, &[6, 5]].concat(),
+                &mut of_dsa,
+            )?;
+            let of_kem = hash(MessageDigest::sha3_512(), &[seed, &[3]].concat())?;
+            let hits = matrices
+                .iter()
+                .filter(|it| it.1 == of_dsa || it.1 == of_kem[..32]);
+            found.extend(hits.map(|(name, _)| name.as_str()));
+        }
+        let expected = ["imported-mldsa65", "imported-mlkem768"];
+        assert_eq!(Vec::from_iter(found), expected, "in {place}");
     }
     Ok(())
 }

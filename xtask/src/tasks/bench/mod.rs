@@ -48,7 +48,7 @@ pub struct Arguments {
     report_only: bool,
     /// Measure only the operations whose names begin with one of these, such as sha256, aes,
     /// decrypt, sign-p256, derive, generate, tls13, process, memory, beside, threads, signers,
-    /// token, open, flash or secret.
+    /// token, lattice, open, flash or secret.
     rows: Vec<String>,
 }
 
@@ -194,10 +194,9 @@ fn lay_out(share: &Path) -> Result<()> {
     }
     let built = pkcs11::compile(Some(&Target::ARMHF), &checkout("benches/pkcs11"))?;
     files::install(&built, &share.join("measure-pkcs11"))?;
-    files::install(
-        &checkout("benches/install-key.sh"),
-        &share.join("install-key.sh"),
-    )?;
+    for script in ["install-key.sh", "measure-3.5.sh"] {
+        files::install(&checkout("benches").join(script), &share.join(script))?;
+    }
     files::install_tree(&suite::fixtures()?, &share.join("keys"))
 }
 

@@ -183,6 +183,11 @@ impl Setup {
                 "native shared module pkcs11",
                 &[0],
             );
+            add(
+                "lattice-mldsa65 lattice-mlkem768",
+                "native-3 provider",
+                &[0],
+            );
             add("token-find", "module pkcs11", &TOKEN_KEYS);
             add("secret", "stored cached", &[200]);
         }
@@ -212,6 +217,9 @@ impl Row {
         if operation == "token-find" {
             return format!("./install-key.sh pkcs11 p256 >&2 && ./measure-pkcs11 {route} {sizes}");
         }
+        if operation.starts_with("lattice") {
+            return format!("./measure-3.5.sh {route} {operation} {sizes}");
+        }
         let measure = format!("{} {sizes}", self.program(route));
         match (operation.split_once('-'), route) {
             (_, "native" | "native-3") => measure,
@@ -234,7 +242,7 @@ impl Row {
     pub fn is_repeated(&self) -> bool {
         let others = [
             "beside", "flash", "open", "signers", "generate", "memory", "process", "secret",
-            "threads", "token",
+            "threads", "token", "lattice",
         ];
         !others.iter().any(|other| self.operation.starts_with(other))
     }

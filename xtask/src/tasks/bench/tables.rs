@@ -31,6 +31,7 @@ pub fn tables(results: &Results) -> Vec<Table> {
         transfer_table(results),
         key_table(results),
         provider_table(results),
+        lattice_table(results),
         token_table(results),
         stall_table(results),
         summary::cores_table(results),
@@ -162,6 +163,20 @@ fn provider_table(results: &Results) -> Table {
     }
     for (operation, title) in KEY_OPERATIONS {
         row(title, operation, 0);
+    }
+    table
+}
+
+fn lattice_table(results: &Results) -> Table {
+    let header = "Operation | Native OpenSSL 3.5 | Teasel | Speed over native";
+    let mut table = Table::new("lattice", header);
+    for (operation, title) in [
+        ("lattice-mldsa65", "ML-DSA-65 signature"),
+        ("lattice-mlkem768", "ML-KEM-768 decapsulation"),
+    ] {
+        let cost = |route| scaled(results.value(Production, operation, route, 0), 1e6);
+        let speed = ratio(results.speed(Production, operation, "provider", 0));
+        table.row(title, [cost("native-3"), cost("provider"), speed]);
     }
     table
 }

@@ -12,6 +12,7 @@ mod object;
 
 use std::ffi::{CStr, c_int};
 use std::ptr;
+use std::sync::Arc;
 
 use super::callback::Callback;
 use super::error::{Error, Result, check, invalid, own};
@@ -21,6 +22,7 @@ use super::slot::{self, Slot};
 use super::sys::{self, OSSL_DISPATCH, OSSL_PARAM, Raw};
 
 pub use object::Object;
+use object::Pointer;
 
 /// One algorithm of the default provider.
 #[derive(Clone, Copy)]
@@ -105,6 +107,7 @@ impl Builtin {
             sys::OSSL_OP_ASYM_CIPHER => {
                 self.create_with::<asym_cipher_newctx, asym_cipher_freectx>()
             }
+            sys::OSSL_OP_KEM => self.create_with::<kem_newctx, kem_freectx>(),
             sys::OSSL_OP_ENCODER => self.create_with::<encoder_newctx, encoder_freectx>(),
             sys::OSSL_OP_SIGNATURE => {
                 let new = self.function::<signature_newctx>()?;
@@ -204,7 +207,8 @@ impl Builtin {
             of: self,
             is_generator: is_for_generators::<Free>(),
             // SAFETY: the caller's promise.
-            pointer: unsafe { own(object, self.function::<Free>()?) }?,
+            pointer: Arc::new(Pointer(unsafe { own(object, self.function::<Free>()?) }?)),
+            key: None,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
+use std::sync::Arc;
 
 use teasel_boundary::Owned;
 
@@ -18,13 +19,17 @@ use crate::ffi::sys::{self, OSSL_PARAM, Raw};
 pub struct Object {
     pub(super) of: Builtin,
     pub(super) is_generator: bool,
-    pub(super) pointer: Owned<c_void>,
+    pub(super) pointer: Arc<Pointer>,
+    /// A context's key. Those of ML-DSA and ML-KEM count no references themselves.
+    pub(super) key: Option<Arc<Pointer>>,
 }
 
+pub(super) struct Pointer(pub Owned<c_void>);
+
 // SAFETY: the default provider's objects belong to no thread.
-unsafe impl Send for Object {}
+unsafe impl Send for Pointer {}
 // SAFETY: OpenSSL lets threads read one object at once, and each change takes `&mut self`.
-unsafe impl Sync for Object {}
+unsafe impl Sync for Pointer {}
 
 impl Object {
     /// A copy of a context.
@@ -70,8 +75,10 @@ impl Object {
         &mut self,
         key: Option<&Object>,
     ) -> Result<()> {
-        // SAFETY: both are live, and the context takes its own reference to the key.
-        check(unsafe { self.function::<S>()?(self.raw(), self.key(key)?, ptr::null()) })
+        let (start, _earlier) = (self.function::<S>()?, self.key.clone());
+        let key = self.hold(key)?;
+        // SAFETY: the context is live, and so are both its keys.
+        check(unsafe { start(self.raw(), key, ptr::null()) })
     }
 
     /// The same for a signature of a whole message.
@@ -83,8 +90,10 @@ impl Object {
         key: Option<&Object>,
     ) -> Result<()> {
         let digest = digest.map_or(ptr::null(), CStr::as_ptr);
+        let (start, _earlier) = (self.function::<S>()?, self.key.clone());
+        let key = self.hold(key)?;
         // SAFETY: as in `start`.
-        check(unsafe { self.function::<S>()?(self.raw(), digest, self.key(key)?, ptr::null()) })
+        check(unsafe { start(self.raw(), digest, key, ptr::null()) })
     }
 
     /// Starts a MAC, with a key or with the one it had.
@@ -97,7 +106,7 @@ impl Object {
 
     /// Gives a context a second key of the same type: a peer or a template.
     pub fn link<S: Like<function!(Raw, Raw => c_int)>>(&mut self, key: &Object) -> Result<()> {
-        // SAFETY: as in `start`.
+        // SAFETY: both are live, and the context copies the key or takes its own reference.
         check(unsafe { self.function::<S>()?(self.raw(), self.key(Some(key))?) })
     }
 
@@ -130,6 +139,28 @@ impl Object {
         let (data, len, capacity) = (output.data, output.len, output.capacity);
         // SAFETY: the output is as OpenSSL gave it, and the input is live.
         check(unsafe { transform(self.raw(), data, len, capacity, input.as_ptr(), input.len()) })
+    }
+
+    /// Makes a ciphertext and its secret.
+    pub fn encapsulate(&mut self, ciphertext: Output<'_>, secret: Output<'_>) -> Result<()> {
+        let (encapsulate, own) = (self.function::<slot::kem_encapsulate>()?, self.raw());
+        // SAFETY: the outputs are as OpenSSL gave them.
+        check(unsafe {
+            encapsulate(
+                own,
+                ciphertext.data,
+                ciphertext.len,
+                secret.data,
+                secret.len,
+            )
+        })
+    }
+
+    /// Recovers the secret in a ciphertext.
+    pub fn decapsulate(&mut self, secret: Output<'_>, input: &[u8]) -> Result<()> {
+        let (decapsulate, own) = (self.function::<slot::kem_decapsulate>()?, self.raw());
+        // SAFETY: the output is as OpenSSL gave it, and the input is live.
+        check(unsafe { decapsulate(own, secret.data, secret.len, input.as_ptr(), input.len()) })
     }
 
     /// Checks a signature.
@@ -174,7 +205,7 @@ impl Object {
     }
 
     fn raw(&self) -> Raw {
-        self.pointer.get()
+        self.pointer.0.get()
     }
 
     fn function<S: Slot>(&self) -> Result<S::Function> {
@@ -193,13 +224,22 @@ impl Object {
         key.ok_or_else(|| invalid("the key is of another type"))
     }
 
+    /// The same, for a key that this context will point to.
+    fn hold(&mut self, key: Option<&Object>) -> Result<Raw> {
+        let raw = self.key(key)?;
+        self.key = key.map(|key| key.pointer.clone()).or(self.key.take());
+        Ok(raw)
+    }
+
     fn duplicate_with<Copy, Free>(&self) -> Result<Object>
     where
         Copy: Like<function!(Raw => Raw)>,
         Free: Like<function!(Raw => ())>,
     {
         // SAFETY: `duplicate` names slots that take this context, each with its destructor.
-        unsafe { self.of.adopt::<Free>(self.function::<Copy>()?(self.raw())) }
+        let mut copy = unsafe { self.of.adopt::<Free>(self.function::<Copy>()?(self.raw())) }?;
+        copy.key.clone_from(&self.key);
+        Ok(copy)
     }
 }
 

@@ -86,6 +86,16 @@ table! {
         Option<&'a K> = optional_key(raw)?,
         Params<'a> = Params::new(params)
     }
+    signature_sign_message_init(own, raw, params) -> () {
+        &'a mut C = exclusive(own)?,
+        Option<&'a K> = optional_key(raw)?,
+        Params<'a> = Params::new(params)
+    }
+    signature_verify_message_init(own, raw, params) -> () {
+        &'a mut C = exclusive(own)?,
+        Option<&'a K> = optional_key(raw)?,
+        Params<'a> = Params::new(params)
+    }
     signature_verify_recover_init(own, raw, params) -> () {
         &'a mut C = exclusive(own)?,
         Option<&'a K> = optional_key(raw)?,
@@ -206,3 +216,37 @@ table! {
         &'a [u8] = &apart(data, len, out, room)?
     }
 }
+
+table! {
+    /// Key encapsulation with the context `C` and keys of the type `K`.
+    Kem<C, K> for sys::OSSL_OP_KEM, kem_freectx frees C;
+    kem_newctx(_) -> C as keep {}
+    kem_set_ctx_params(own, params) -> () {
+        &'a mut C = exclusive(own)?,
+        Params<'a> = Params::new(params)
+    }
+    kem_settable_ctx_params(_, _) -> Params<'static> {}
+    kem_encapsulate_init(own, raw, params) -> () {
+        &'a mut C = exclusive(own)?,
+        &'a K = key(raw)?,
+        Params<'a> = Params::new(params)
+    }
+    kem_decapsulate_init(own, raw, params) -> () {
+        &'a mut C = exclusive(own)?,
+        &'a K = key(raw)?,
+        Params<'a> = Params::new(params)
+    }
+    kem_encapsulate(own, ciphertext, ciphertext_len, secret, secret_len) -> () {
+        &'a mut C = exclusive(own)?,
+        Output<'a> = Output::sized_in_place(ciphertext, ciphertext_len),
+        Output<'a> = Output::sized_in_place(secret, secret_len)
+    }
+    kem_decapsulate(own, secret, secret_len, data, len) -> () {
+        &'a mut C = exclusive(own)?,
+        Output<'a> = Output::sized_in_place(secret, secret_len),
+        &'a [u8] = &apart(data, len, secret, KEM_SECRET_LEN)?
+    }
+}
+
+/// The most that decapsulation writes.
+const KEM_SECRET_LEN: usize = 32;

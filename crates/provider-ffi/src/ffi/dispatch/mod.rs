@@ -76,7 +76,7 @@ mod offers;
 mod symmetric;
 
 pub use files::{Decoder, Encoder, Store};
-pub use keys::{AsymmetricCipher, Exchange, KeyManagement, Signature};
+pub use keys::{AsymmetricCipher, Exchange, Kem, KeyManagement, Signature};
 pub use offers::{Implementation, Offers};
 pub use provider::Provider;
 pub use symmetric::{Cipher, Digest, Mac, Random, SecretKeys};

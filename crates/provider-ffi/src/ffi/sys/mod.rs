@@ -1,10 +1,10 @@
 //! libcrypto under its C names: from `openssl-sys`, and from bindgen where that lacks something.
 
 pub use generated::*;
+pub use newer::*;
 pub use openssl_sys::*;
-pub use secret_keys::*;
 
-mod secret_keys;
+mod newer;
 
 #[allow(
     non_camel_case_types,

@@ -42,6 +42,7 @@ pub struct Claims<'a> {
     pub key: Option<KeyInfo<'a>>,
     pub sender: &'a [u8],
     pub spare: &'a [u8],
+    pub kem_key: &'a [u8],
 }
 
 /// A PKCS#10 request for an authority that can issue statements and no further authority.
@@ -123,6 +124,7 @@ impl Claims<'_> {
             &octets(platform.measurement().as_ref().map_or(&[], |digest| digest))?,
             &device(platform)?,
             &octets(self.spare)?,
+            &octets(self.kem_key)?,
         ])
     }
 }

@@ -21,11 +21,12 @@ use super::wrapped;
 use crate::Result;
 use crate::call::{Call, snapshot};
 use crate::keys::keyring::Admission;
+use crate::keys::quotas::Usage;
 use crate::keys::{Keys, owned, validate};
 use crate::memory::{Bytes, zeroed};
 use crate::platform::Platform;
 use crate::relay::End;
-use crate::session::Caller;
+use crate::session::{Caller, ROOT};
 use crate::slices::Checked;
 
 /// A wrapped file that is authentic, and the one who brought it.
@@ -91,14 +92,18 @@ impl<P: Platform> Keys<P> {
                     Delivered::Key(self.keyring.insert(platform, &admission, key)?.info)
                 }
                 Item::Certificates { name, chain } => {
-                    (self.keyring).update(
-                        platform,
-                        caller,
-                        name.into(),
-                        Tags::NONE,
-                        Some(chain),
-                    )?;
-                    let count = Certificate::chain(chain).count() as u8;
+                    let (keyring, which) = (&mut self.keyring, name.into());
+                    let count =
+                        match keyring.update(platform, caller, which, Tags::NONE, Some(chain)) {
+                            Ok(()) => Certificate::chain(chain).count() as u8,
+                            // An attempt that was cut short brought the key, and it has been deleted since.
+                            Err(Fault::NotFound | Fault::WrongCertificate)
+                                if delivery.key_before(at, name).is_some() =>
+                            {
+                                0
+                            }
+                            Err(fault) => return Err(fault),
+                        };
                     Delivered::Certificates { name, count }
                 }
                 Item::Secret(secret) => {
@@ -135,7 +140,7 @@ impl<P: Platform> Keys<P> {
         }
         let identity = Identity::load(platform, &mut self.keyring)?.ok_or(Fault::NotAuthentic)?;
         (self.loaded.drivers).check(platform, &identity.provisioning.parts()?)?;
-        let plaintext = wrapped::open(platform, &identity, &file)?;
+        let plaintext = wrapped::open(platform, &mut self.keyring, &identity, &file)?;
         let delivery = Delivery {
             count: count_items(&plaintext, file.has_secrets())?,
             file,
@@ -146,19 +151,25 @@ impl<P: Platform> Keys<P> {
             return Err(Fault::Replayed);
         }
 
-        let mut receipts = 0;
+        let (mut receipts, mut needed) = (0, Usage::default());
         for (at, item) in delivery.items() {
-            match item {
+            let (owner, usage) = match item {
                 Item::Key(_) if ledger.has(&delivery.receipt(platform, at)?) => continue,
-                Item::Key(item) => self.check_key(platform, &delivery, &item)?,
+                Item::Key(item) => {
+                    self.check_key(platform, &delivery, &item)?;
+                    (item.owner.ownership().owner, Usage::of_key(item.tags))
+                }
                 Item::Secret(secret) => {
                     check_secret(caller, &secret)?;
                     delivery.pass_on_if_owned(platform, &secret, true)?;
+                    (ROOT, Usage::default())
                 }
                 Item::Certificates { name, chain } => {
-                    self.check_certificates(platform, &delivery, (at, name), chain)?;
+                    self.check_certificates(platform, &delivery, (at, name), chain)?
                 }
-            }
+            };
+            needed = needed.plus(usage);
+            needed.require_room(self.keyring.store.entries(platform)?, owner)?;
             receipts += usize::from(matches!(item, Item::Key(_)) || at + 1 == delivery.count);
         }
         ledger.require_room(uid, receipts)?;
@@ -176,26 +187,31 @@ impl<P: Platform> Keys<P> {
         validate::check_halves(platform, &key)
     }
 
+    /// Returns the key's owner, and the room that the chain needs.
     fn check_certificates(
         &mut self,
         platform: &P,
         delivery: &Delivery,
         (at, name): (usize, Name),
         chain: &[u8],
-    ) -> Result<()> {
-        let mut earlier = delivery.items().take(at).map(|(_, item)| item);
-        let key = match earlier.find(|it| matches!(it, Item::Key(key) if key.name == name)) {
-            Some(Item::Key(item)) => validate::normalised(item.key),
-            _ => {
+    ) -> Result<(u32, Usage)> {
+        let (key, ownership, old_len) = match delivery.key_before(at, name) {
+            Some(item) => (validate::normalised(item.key), item.owner.ownership(), 0),
+            None => {
                 let stored = self.keyring.fetch(platform, |entry| entry.is_named(name))?;
                 delivery.caller.require_owner(stored.info.ownership.owner)?;
-                stored.body.key
+                (
+                    stored.body.key,
+                    stored.info.ownership,
+                    stored.certificates.len(),
+                )
             }
         };
+        let usage = Usage::of_chain(chain.len()).beyond(Usage::of_chain(old_len));
         let public = key.public_half().ok_or(Fault::WrongKeyType)?;
         match Certificate::check_chain(chain, &public)? {
             0 => Err(Fault::BadCertificate),
-            _ => Ok(()),
+            _ => Ok((ownership.owner, usage)),
         }
     }
 
@@ -223,6 +239,14 @@ impl<P: Platform> Keys<P> {
 impl Delivery<'_> {
     fn items(&self) -> impl Iterator<Item = (usize, Item<'_>)> {
         Packed(&self.plaintext).items().flatten().enumerate()
+    }
+
+    /// The key of this name among the items before `at`.
+    fn key_before(&self, at: usize, name: Name) -> Option<KeyItem<'_>> {
+        self.items().take(at).find_map(|(_, item)| match item {
+            Item::Key(key) if key.name == name => Some(key),
+            _ => None,
+        })
     }
 
     /// Has the vault store or check a TA's secret. Any other has gone there by way of the relay.

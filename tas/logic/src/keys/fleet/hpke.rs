@@ -1,22 +1,27 @@
-//! The receiving side of single-shot HPKE (RFC 9180) in base and auth mode, with
-//! DHKEM(P-256, HKDF-SHA256), HKDF-SHA256 and AES-256-GCM.
+//! The receiving side of single-shot HPKE (RFC 9180) in base and auth mode, with MLKEM768-P256 or
+//! DHKEM(P-256, HKDF-SHA256), and with HKDF-SHA256 and AES-256-GCM.
 //!
 //! It is written on the platform because the private key may be one that only a CAAM can use.
 
-use teasel_descriptor::{Curve, Fault, Hash, PrivateKey};
+use teasel_descriptor::command::DecapsulateWithSeed;
+use teasel_descriptor::{Curve, Fault, Hash, KeyType, PrivateKey, wire};
 
 use super::identity::point;
 use crate::Result;
 use crate::keys::curves::is_point;
-use crate::memory::{Bytes, copied, zeroed};
+use crate::lattice::Client;
+use crate::memory::{Bytes, copied, joined, zeroed};
 use crate::platform::{AsymmetricOperation, Platform, Purpose};
 use crate::primitives::{Aead, Output, hmac};
 
 /// The identifier of DHKEM(P-256, HKDF-SHA256).
 pub const P256: u16 = 0x0010;
+/// The identifier of MLKEM768-P256.
+pub const HYBRID: u16 = 0x0050;
 
 const VERSION: &[u8] = b"HPKE-v1";
 const P256_SUITE: &[u8] = b"KEM\x00\x10";
+const HYBRID_LABEL: &[u8] = b"MLKEM768-P256";
 const SECRET_LEN: usize = 32;
 const NONCE_LEN: usize = 12;
 
@@ -80,6 +85,37 @@ pub fn decapsulate(
     let context = [enc, point(recipient)?, sender.unwrap_or_default()];
     let key = kdf.extract(&[], b"eae_prk", &agreed)?;
     kdf.expand(&key, b"shared_secret", context, SECRET_LEN)
+}
+
+/// The secret of MLKEM768-P256, as draft-irtf-cfrg-concrete-hybrid-kems defines it.
+///
+/// The draft derives both halves from one seed. Here they are generated apart, which no sender can
+/// tell, so that the curve's half can be a key that a CAAM holds and that the device had before.
+pub fn decapsulate_hybrid<P: Platform>(
+    platform: &P,
+    (lattice, curve): (&PrivateKey, &PrivateKey),
+    enc: &[u8],
+) -> Result<Bytes> {
+    let &PrivateKey::MlKem { set, seed, .. } = lattice else {
+        return Err(Fault::StoreVersion);
+    };
+    let len = KeyType::MlKem(set).spec().ciphertext_len;
+    let halves = len.and_then(|len| enc.split_at_checked(len));
+    let (ciphertext, peer) = halves.ok_or(Fault::NotAuthentic)?;
+    if !is_point(Curve::P256, peer)? {
+        return Err(Fault::NotAuthentic);
+    }
+    let mut agreed = zeroed(SECRET_LEN)?;
+    (platform.load_private(curve, Purpose::Derive)?).derive(peer, &mut agreed)?;
+    let rest = joined(&[&agreed, peer, point(curve)?, HYBRID_LABEL])?;
+    let request = DecapsulateWithSeed {
+        set,
+        seed,
+        ciphertext,
+        combine_with: Some(&rest),
+    };
+    let reply = Client::default().call(platform, &request, &[], false)?;
+    copied(wire::decode(&reply)?)
 }
 
 /// HKDF-SHA256 with the labels of one suite.

@@ -1,10 +1,11 @@
-//! The device's own two keys. They are no records of the store, so no token or name reaches them.
+//! The device's own keys. They are no records of the store, so no token or name reaches them.
 
-use teasel_descriptor::{Curve, Fault, KeyType, PrivateKey};
+use teasel_descriptor::{Curve, Fault, KeyType, MlKem, PrivateKey};
 
 use super::{Ledger, certificate};
 use crate::instance::require_protection;
 use crate::keys::keyring::Keyring;
+use crate::keys::post_quantum;
 use crate::memory::{Bytes, copied};
 use crate::platform::Platform;
 use crate::store::Single;
@@ -14,6 +15,8 @@ use crate::{OwnedKey, Result};
 const OBJECT: Single = Single(0);
 /// Stored: the name that root gave the device, in DER.
 const SUBJECT: Single = Single(2);
+/// Stored: the provisioning key's ML-KEM half. It stands apart, since a device may gain it years later.
+const KEM_KEY: Single = Single(4);
 
 pub struct Identity {
     /// Signs statements and its own certificate request, and nothing else.
@@ -63,6 +66,22 @@ impl Identity {
     }
 }
 
+pub fn kem_key(platform: &impl Platform, keyring: &mut Keyring) -> Result<Option<OwnedKey>> {
+    let value = keyring.store.read_single(platform, KEM_KEY)?;
+    value.map(|it| OwnedKey::new(&it.decode()?)).transpose()
+}
+
+pub fn kem_key_or_new(platform: &impl Platform, keyring: &mut Keyring) -> Result<OwnedKey> {
+    if let Some(key) = kem_key(platform, keyring)? {
+        return Ok(key);
+    }
+    require_protection(platform)?;
+    keyring.store.refresh_randomness(platform)?;
+    let key = post_quantum::generate(platform, KeyType::MlKem(MlKem::MlKem768))?;
+    (keyring.store).write_single(platform, KEM_KEY, &key.parts()?)?;
+    Ok(key)
+}
+
 pub fn set_subject(platform: &impl Platform, keyring: &mut Keyring, subject: &[u8]) -> Result<()> {
     keyring.store.write_single(platform, SUBJECT, &subject)
 }
@@ -73,4 +92,12 @@ pub fn point<'a>(key: &PrivateKey<'a>) -> Result<&'a [u8]> {
         return Err(Fault::StoreVersion);
     };
     Ok(point)
+}
+
+/// The public half of the ML-KEM key.
+pub fn encapsulation_key(key: &OwnedKey) -> Result<&[u8]> {
+    let PrivateKey::MlKem { public, .. } = key.parts()? else {
+        return Err(Fault::StoreVersion);
+    };
+    Ok(public)
 }

@@ -69,7 +69,8 @@ impl Ledger {
             receipts: copied(stored.receipts)?,
         };
         if let Some((receipt, name)) = stored.pending
-            && is_provisioned(platform, keyring, name)?
+            // Its key may be in a shard that Linux hides for now.
+            && (is_provisioned(platform, keyring, name)? || keyring.store.has_damage())
         {
             ledger.add(&receipt)?;
         }

@@ -53,7 +53,7 @@ impl<P: Platform> Keys<P> {
         }
         let identity = Identity::load_or_create(platform, &mut self.keyring)?;
         let issuer_name = identity.subject(platform, &mut self.keyring)?;
-        let (pin, stored);
+        let (pin, kem_key, stored);
         let (subject, claims) = match &key {
             Some(token) => {
                 stored = self.keyring.look_at(platform, token)?;
@@ -62,16 +62,20 @@ impl<P: Platform> Keys<P> {
                     key: Some(stored.info),
                     sender: stored.body.sender.unwrap_or_default(),
                     spare: &[],
+                    kem_key: &[],
                 };
                 (stored.body.key, claims)
             }
             None => {
                 pin = Ledger::read(platform, &mut self.keyring)?.pin;
+                // Never left out, or Linux could make senders do without it.
+                kem_key = identity::kem_key_or_new(platform, &mut self.keyring)?;
                 let claims = Claims {
                     nonce,
                     key: None,
                     sender: &pin.sender,
                     spare: &pin.spare,
+                    kem_key: identity::encapsulation_key(&kem_key)?,
                 };
                 (identity.provisioning.parts()?, claims)
             }

@@ -40,7 +40,10 @@ impl<P: Platform> Keys<P> {
         caller: Caller,
         call: &Call,
     ) -> Result<()> {
-        let PinSender(senders) = call.plain_request()?;
+        let PinSender {
+            senders,
+            spare_serial,
+        } = call.plain_request()?;
         caller.require_owner(ROOT)?;
         check(senders)?;
         let mut ledger = Ledger::read(platform, &mut self.keyring)?;
@@ -48,7 +51,11 @@ impl<P: Platform> Keys<P> {
         if !ledger.pin.sender.is_empty() && ledger.pin.senders() != senders {
             return Err(Fault::AlreadyPinned);
         }
-        ledger.pin = Pin::new(senders, ledger.pin.serials)?;
+        let mut serials = ledger.pin.serials;
+        if ledger.pin.sender.is_empty() && senders.spare.is_some() {
+            serials.spare = spare_serial;
+        }
+        ledger.pin = Pin::new(senders, serials)?;
         ledger.write(platform, &mut self.keyring, None)
     }
 
@@ -123,7 +130,7 @@ impl Pin {
         }
         // Or whoever stole the sender's key could shut the spare out.
         let names_spare = handover.spare.is_some() && handover.spare != old.spare;
-        if names_spare && old.spare.is_some() && !by_spare {
+        if new.spare != old.spare && old.spare.is_some() && !by_spare {
             return Err(Fault::OnlySpare);
         }
         let spare = if by_spare || names_spare {
@@ -211,6 +218,7 @@ mod tests {
     #[test]
     fn the_spare_takes_a_device_back_from_a_stolen_sender() {
         follow("as", &[("a", 1, "xy")], Err(Fault::OnlySpare));
+        follow("as", &[("a", u64::MAX, "s-")], Err(Fault::OnlySpare));
         let steps = [("a", u64::MAX, "x-"), ("s", 5, "b-"), ("b", 6, "c-")];
         follow("as", &steps, Ok("cs"));
     }

@@ -2,32 +2,41 @@
 
 use teasel_descriptor::fleet::{Item, Kem, KeyItem, Owner, WRAPPED_MAGIC, Wrapped, v1};
 use teasel_descriptor::tags::Tags;
-use teasel_descriptor::wire;
+use teasel_descriptor::{Fault, wire};
 
 use super::hpke::{self, Mode, Sealed};
-use super::identity::{Identity, point};
+use super::identity::{self, Identity, encapsulation_key, point};
 use super::senders::verify;
 use crate::Result;
+use crate::keys::keyring::Keyring;
 use crate::memory::{Bytes, encoded};
 use crate::platform::Platform;
 
 /// The file's [`Item`]s. Any sender that it names is then proved.
-pub fn open(platform: &impl Platform, identity: &Identity, file: &Wrapped) -> Result<Bytes> {
+pub fn open(
+    platform: &impl Platform,
+    keyring: &mut Keyring,
+    identity: &Identity,
+    file: &Wrapped,
+) -> Result<Bytes> {
     let recipient = identity.provisioning.parts()?;
     match file {
         Wrapped::V2(signed) => {
             let envelope = signed.content;
-            let (kem, public) = match envelope.header.kem {
-                Kem::P256 => (hpke::P256, point(&recipient)?),
-            };
+            let Kem::MlKem768P256 = envelope.header.kem;
+            let kem_key = identity::kem_key(platform, keyring)?.ok_or(Fault::NotAuthentic)?;
             if let Some(sender) = envelope.header.sender {
-                verify(platform, sender, &[signed.bytes, public], signed.signature)?;
+                let parts = [
+                    signed.bytes,
+                    encapsulation_key(&kem_key)?,
+                    point(&recipient)?,
+                ];
+                verify(platform, sender, &parts, signed.signature)?;
             }
-            let secret = match envelope.header.kem {
-                Kem::P256 => hpke::decapsulate(platform, &recipient, envelope.enc, None)?,
-            };
+            let halves = (&kem_key.parts()?, &recipient);
+            let secret = hpke::decapsulate_hybrid(platform, halves, envelope.enc)?;
             let sealed = Sealed {
-                kem,
+                kem: hpke::HYBRID,
                 mode: Mode::Base,
                 info: WRAPPED_MAGIC,
                 aad: &encoded(&envelope.header)?,

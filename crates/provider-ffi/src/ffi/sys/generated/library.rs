@@ -16,6 +16,7 @@ pub const OSSL_OP_KEYMGMT: i32 = 10;
 pub const OSSL_OP_KEYEXCH: i32 = 11;
 pub const OSSL_OP_SIGNATURE: i32 = 12;
 pub const OSSL_OP_ASYM_CIPHER: i32 = 13;
+pub const OSSL_OP_KEM: i32 = 14;
 pub const OSSL_OP_ENCODER: i32 = 20;
 pub const OSSL_OP_DECODER: i32 = 21;
 pub const OSSL_OP_STORE: i32 = 22;

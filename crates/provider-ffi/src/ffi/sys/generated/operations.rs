@@ -34,6 +34,14 @@ pub const OSSL_FUNC_ASYM_CIPHER_GET_CTX_PARAMS: i32 = 8;
 pub const OSSL_FUNC_ASYM_CIPHER_GETTABLE_CTX_PARAMS: i32 = 9;
 pub const OSSL_FUNC_ASYM_CIPHER_SET_CTX_PARAMS: i32 = 10;
 pub const OSSL_FUNC_ASYM_CIPHER_SETTABLE_CTX_PARAMS: i32 = 11;
+pub const OSSL_FUNC_KEM_NEWCTX: i32 = 1;
+pub const OSSL_FUNC_KEM_ENCAPSULATE_INIT: i32 = 2;
+pub const OSSL_FUNC_KEM_ENCAPSULATE: i32 = 3;
+pub const OSSL_FUNC_KEM_DECAPSULATE_INIT: i32 = 4;
+pub const OSSL_FUNC_KEM_DECAPSULATE: i32 = 5;
+pub const OSSL_FUNC_KEM_FREECTX: i32 = 6;
+pub const OSSL_FUNC_KEM_SET_CTX_PARAMS: i32 = 10;
+pub const OSSL_FUNC_KEM_SETTABLE_CTX_PARAMS: i32 = 11;
 pub type OSSL_FUNC_signature_newctx_fn =
     Option<unsafe extern "C" fn(provctx: *mut c_void, propq: *const c_char) -> *mut c_void>;
 pub type OSSL_FUNC_signature_sign_init_fn = Option<
@@ -192,4 +200,43 @@ pub type OSSL_FUNC_asym_cipher_gettable_ctx_params_fn =
 pub type OSSL_FUNC_asym_cipher_set_ctx_params_fn =
     Option<unsafe extern "C" fn(ctx: *mut c_void, params: *const OSSL_PARAM) -> c_int>;
 pub type OSSL_FUNC_asym_cipher_settable_ctx_params_fn =
+    Option<unsafe extern "C" fn(ctx: *mut c_void, provctx: *mut c_void) -> *const OSSL_PARAM>;
+pub type OSSL_FUNC_kem_newctx_fn =
+    Option<unsafe extern "C" fn(provctx: *mut c_void) -> *mut c_void>;
+pub type OSSL_FUNC_kem_encapsulate_init_fn = Option<
+    unsafe extern "C" fn(
+        ctx: *mut c_void,
+        provkey: *mut c_void,
+        params: *const OSSL_PARAM,
+    ) -> c_int,
+>;
+pub type OSSL_FUNC_kem_encapsulate_fn = Option<
+    unsafe extern "C" fn(
+        ctx: *mut c_void,
+        out: *mut c_uchar,
+        outlen: *mut usize,
+        secret: *mut c_uchar,
+        secretlen: *mut usize,
+    ) -> c_int,
+>;
+pub type OSSL_FUNC_kem_decapsulate_init_fn = Option<
+    unsafe extern "C" fn(
+        ctx: *mut c_void,
+        provkey: *mut c_void,
+        params: *const OSSL_PARAM,
+    ) -> c_int,
+>;
+pub type OSSL_FUNC_kem_decapsulate_fn = Option<
+    unsafe extern "C" fn(
+        ctx: *mut c_void,
+        out: *mut c_uchar,
+        outlen: *mut usize,
+        in_: *const c_uchar,
+        inlen: usize,
+    ) -> c_int,
+>;
+pub type OSSL_FUNC_kem_freectx_fn = Option<unsafe extern "C" fn(ctx: *mut c_void)>;
+pub type OSSL_FUNC_kem_set_ctx_params_fn =
+    Option<unsafe extern "C" fn(ctx: *mut c_void, params: *const OSSL_PARAM) -> c_int>;
+pub type OSSL_FUNC_kem_settable_ctx_params_fn =
     Option<unsafe extern "C" fn(ctx: *mut c_void, provctx: *mut c_void) -> *const OSSL_PARAM>;
