@@ -22,7 +22,8 @@ pub fn seal(statement: &[u8], forged: &[u8]) -> Vec<u8> {
     let sender = None;
     match Wrapped::parse(forged) {
         Ok(Wrapped::V1(envelope)) => {
-            let (enc, ciphertext) = &seal_to::<DhP256HkdfSha256>(point, v1::MAGIC, envelope.ciphertext, &[]);
+            let (enc, ciphertext) =
+                &seal_to::<DhP256HkdfSha256>(point, v1::MAGIC, envelope.ciphertext, &[]);
             let envelope = v1::Envelope {
                 sender,
                 enc,
@@ -35,8 +36,12 @@ pub fn seal(statement: &[u8], forged: &[u8]) -> Vec<u8> {
                 sender,
                 ..signed.content.header
             };
-            let (enc, ciphertext) =
-                &seal_to::<MlKem768P256>(hybrid, WRAPPED_MAGIC, signed.content.ciphertext, &encoded(&header));
+            let (enc, ciphertext) = &seal_to::<MlKem768P256>(
+                hybrid,
+                WRAPPED_MAGIC,
+                signed.content.ciphertext,
+                &encoded(&header),
+            );
             let envelope = Envelope {
                 header,
                 enc,

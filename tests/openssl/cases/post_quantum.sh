@@ -147,3 +147,13 @@ case_an_older_openssl_is_told_what_it_needs() { # not-3.5
     key_files "$NAME"
     fails_with "$needs" openssl pkey "${LOAD[@]}" -in "$NAME.pem" -pubout
 }
+
+case_guide() { # provider 3.5 only-3.5
+    # shellcheck source=tests/openssl/lib/guide.sh
+    source "$SUITE/lib/guide.sh"
+    configure provider
+    in_tee PRIVATE_CALLS follow post-quantum >guide.log
+    grep 'ignature type: mldsa65' guide.log
+    grep 'group: X25519MLKEM768' guide.log
+    grep 'Signature Verified Successfully' guide.log
+}

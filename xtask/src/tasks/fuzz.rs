@@ -9,13 +9,15 @@ use anyhow::{Result, ensure};
 use crate::cross::host_cargo;
 use crate::{checkout, files, host, step};
 
-const TARGETS: [&str; 6] = [
+const TARGETS: [&str; 8] = [
     "descriptor",
     "digest",
     "cipher",
     "keys",
     "vault",
+    "lattice",
     "key_import",
+    "statement",
 ];
 
 #[derive(clap::Args)]

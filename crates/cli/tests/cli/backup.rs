@@ -154,7 +154,7 @@ fn a_backup_that_the_tee_cannot_read_is_taken_out_again() {
 #[test]
 fn a_store_whose_files_are_open_is_left_alone() {
     let (rig, _, now) = changed();
-    rig.fails("teasel restore backup --yes 3>store/object", 9, "in use");
+    rig.fails("teasel restore backup --yes 3>store/1f", 9, "in use");
     assert_eq!(rig.run(STATE), now);
 }
 

@@ -52,7 +52,7 @@ fn keys_secrets_and_certificates_arrive_in_one_file_and_only_once() {
         said["chains"],
         json!([{ "name": "two", "certificates": 1 }])
     );
-    let secret = |name, size| json!({ "name": name, "size": size, "owner": 1000, "group": 7 });
+    let secret = |name, size| json!({ "name": name, "size": size, "owner": 1000, "group": 7, "owner_ta": null });
     assert_eq!(
         said["secrets"],
         json!([secret("pin", 10), secret("licence", 65536)])

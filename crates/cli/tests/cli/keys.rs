@@ -13,7 +13,7 @@ fn created_keys_are_listed_with_their_rules() {
     let expected = json!({
         "name": "b", "id": created["id"], "type": "p256", "origin": "generated",
         "owner": id("-u"), "group": id("-g"), "uses": ["sign"],
-        "permanent": false, "certificates": 0, "label": null, "object_id": null,
+        "permanent": false, "certificates": 0, "label": null, "object_id": null, "owner_ta": null,
     });
     assert_eq!(created, expected);
     assert_eq!(rig.run("teasel key create a --type aes128"), "");

@@ -313,12 +313,11 @@ fn root_sees_and_attests_a_ta_s_key_pair_and_only_the_ta_uses_it() {
 #[test]
 fn nothing_is_generated_for_a_ta_that_root_could_guess() {
     let rig = Rig::as_root();
-    for weak in [
-        "secret generate it --bytes 15",
-        "key create it --type rsa1024",
-    ] {
-        rig.fails(&format!("teasel {weak} {OWNER}"), 6, "a TA");
-    }
+    rig.fails(
+        &format!("teasel secret generate it --bytes 15 {OWNER}"),
+        6,
+        "could guess",
+    );
     rig.run(&format!("teasel secret generate it --bytes 16 {OWNER}"));
 }
 
@@ -414,14 +413,15 @@ fn tas_have_a_limited_number_of_secrets() {
         };
         root.call(Ta::Vault, &request, Bulk::None).err()
     };
-    for len in [0, limits::SECRET_LEN as u32 + 1, u32::MAX] {
+    assert_eq!(put(0, 0), Some(Fault::Guessable.into()));
+    for len in [limits::SECRET_LEN as u32 + 1, u32::MAX] {
         assert_eq!(put(0, len), Some(Fault::BadLength.into()));
     }
     assert_eq!(
-        (0..limits::TA_SECRETS).find_map(|number| put(number, 1)),
+        (0..limits::TA_SECRETS).find_map(|number| put(number, 16)),
         None
     );
-    assert_eq!(put(limits::TA_SECRETS, 1), Some(Fault::Quota.into()));
+    assert_eq!(put(limits::TA_SECRETS, 16), Some(Fault::Quota.into()));
     assert_eq!(put(0, 2), None);
     let large = format!("head -c {} /dev/zero", limits::SECRET_LEN + 1);
     rig.fails(

@@ -66,7 +66,7 @@ fn secrets_keep_their_exact_bytes() {
          done",
     );
     rig.fails("head -c 65537 /dev/zero | teasel secret put s", 6, "65536");
-    let listed = json!([{"name": "s", "size": 5, "owner": rig.json("id -u"), "group": null}]);
+    let listed = json!([{"name": "s", "size": 5, "owner": rig.json("id -u"), "group": null, "owner_ta": null}]);
     assert_eq!(rig.json("teasel secret list --json"), listed);
     rig.run("teasel secret delete s");
     rig.fails("teasel secret get s", 3, "nothing is stored");
