@@ -97,9 +97,11 @@ impl Platform for OpTee {
     }
 
     fn random(&self, bytes: &mut [u8]) {
-        let len = bytes.len();
-        // SAFETY: the bytes are writable for their length.
-        unsafe { sys::TEE_GenerateRandom(address(&raw mut *bytes), len) }
+        // The core's bounce buffer has no room for more, and libutee would then panic.
+        for piece in bytes.chunks_mut(4096) {
+            // SAFETY: the bytes are writable for their length.
+            unsafe { sys::TEE_GenerateRandom(piece.as_mut_ptr().cast(), piece.len()) }
+        }
     }
 
     fn open_object(&self, id: &[u8]) -> Result<Option<OpenObject>> {
