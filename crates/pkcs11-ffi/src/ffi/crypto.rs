@@ -56,8 +56,8 @@ pub unsafe extern "C" fn update<const FUNCTION: CK_FLAGS>(
     len: CK_ULONG,
 ) -> CK_RV {
     in_session(session, |session| {
-        // SAFETY: the standard's contract.
         session.update(FUNCTION, |operation| {
+            // SAFETY: the standard's contract.
             operation.update(unsafe { bytes(input, len) }?)
         })
     })

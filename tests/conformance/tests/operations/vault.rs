@@ -44,7 +44,8 @@ fn data_of_any_length_is_sealed_and_comes_back_in_the_other_mode() {
 #[cfg(feature = "board")]
 fn the_longest_secret_can_be_generated_for_a_ta() {
     let (tee, name) = (tee(), "longest-for-a-ta");
-    tee.generate_ta_secret(name, 1, gp_transport::limits::SECRET_LEN).unwrap();
+    tee.generate_ta_secret(name, 1, gp_transport::limits::SECRET_LEN)
+        .unwrap();
     tee.delete_secret(name).unwrap();
 }
 

@@ -16,7 +16,6 @@ from types import ModuleType
 for missing in ("hashserv", "hashserv.client"):
     sys.modules[missing] = ModuleType(missing)
 
-# ruff: noqa: E402
 import bb.build
 import bb.data
 import bb.fetch2

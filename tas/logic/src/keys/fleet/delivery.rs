@@ -245,7 +245,7 @@ impl Delivery<'_> {
     fn key_before(&self, at: usize, name: Name) -> Option<KeyItem<'_>> {
         self.items().take(at).find_map(|(_, item)| match item {
             Item::Key(key) if key.name == name => Some(key),
-            _ => None,
+            Item::Key(_) | Item::Secret(_) | Item::Certificates { .. } => None,
         })
     }
 
