@@ -42,6 +42,8 @@ impl Board {
             started: Output::default(),
         };
         board.reply(board.deadline(), "systemd to start")?;
+        let level = board.check("busybox devmem 0x30890090")?;
+        ensure!(level.ends_with("01\n"), "the agent's UART could hang");
         Ok(board)
     }
 

@@ -46,7 +46,8 @@ impl Sealed<'_> {
     pub fn open(&self, platform: &impl Platform, shared_secret: &[u8]) -> Result<Bytes> {
         let (ciphertext, tag) = (self.ciphertext.split_last_chunk()).ok_or(Fault::NotAuthentic)?;
         let [high, low] = self.kem.to_be_bytes();
-        let kdf = Kdf(platform, &[b'H', b'P', b'K', b'E', high, low, 0, 1, 0, 2]);
+        let suite = [b'H', b'P', b'K', b'E', high, low, 0, 1, 0, 2];
+        let kdf = Kdf(platform, &suite);
         let psk_id_hash = kdf.extract(&[], b"psk_id_hash", &[])?;
         let info_hash = kdf.extract(&[], b"info_hash", self.info)?;
         let context = [&[self.mode as u8][..], &psk_id_hash, &info_hash];
