@@ -219,6 +219,39 @@ fn secrets_are_data_objects() {
     assert_eq!(**rig.tee.get_secret("s").unwrap(), *b"three");
     assert_eq!(rig.destroy(object), CKR_OK);
     assert_eq!(rig.tee.list_secrets().unwrap(), []);
+
+    rig.tee.put_secret("s", b"four", None).unwrap();
+    let object = rig.one(CKO_DATA, "s");
+    rig.tee.delete_secret("s").unwrap();
+    let outcome = rig.set(object, template![CKA_VALUE: "five"]);
+    assert_eq!(outcome, CKR_OBJECT_HANDLE_INVALID);
+}
+
+#[test]
+fn a_key_that_is_found_by_its_label_is_opened_at_once() {
+    let rig = Rig::new();
+    let rules = Default::default();
+    rig.tee.create_key("k", KeyType::Ed25519, &rules).unwrap();
+    let key = rig.one(CKO_PRIVATE_KEY, "k");
+    assert_eq!(calls(|| drop(rig.public_key(key))), 0);
+}
+
+#[test]
+fn no_key_is_made_that_would_break_its_template() {
+    let rig = Rig::new();
+    for (template, refusal) in [
+        (
+            template![CKA_TOKEN: true, CKA_ENCRYPT: true],
+            CKR_TEMPLATE_INCONSISTENT,
+        ),
+        (
+            template![CKA_DESTROYABLE: false],
+            CKR_ATTRIBUTE_VALUE_INVALID,
+        ),
+    ] {
+        let template = [template, template![CKA_VALUE_LEN: 16 as CK_ULONG]].concat();
+        assert_eq!(rig.generate(CKM_AES_KEY_GEN, template), Err(refusal));
+    }
 }
 
 #[test]

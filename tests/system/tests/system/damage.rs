@@ -59,6 +59,18 @@ fn a_full_or_read_only_disk_is_named_and_keys_can_still_be_deleted() -> Result<(
 }
 
 #[test]
+#[ignore = "soak"]
+fn a_device_with_a_full_disk_can_be_reset() -> Result<()> {
+    let device = Device::new()?;
+    let mut board = device.boot()?;
+    board.check("teasel key create old --type p256; echo value | teasel secret put old")?;
+    board.check(FILL)?;
+    board.check("teasel reset --yes")?;
+    assert_eq!(board.check("teasel key list; teasel secret list")?, "");
+    Ok(())
+}
+
+#[test]
 fn a_damaged_object_spares_the_other_keys() -> Result<()> {
     let device = Device::new()?;
     let mut board = device.boot()?;
