@@ -10,33 +10,6 @@ use store::Device;
 use xtask::image::systemd::{write_disk, write_packages};
 use xtask::{Board, Options};
 
-macro_rules! step {
-    ($b:ident, $e:expr) => {{
-        eprintln!("STEP {}", stringify!($e));
-        let r = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| $e));
-        if !matches!(r, Ok(Ok(_))) {
-            if let Ok(Err(e)) = r {
-                eprintln!("{e:?}");
-            }
-            eprintln!("HOLD");
-            loop {
-                std::thread::sleep(std::time::Duration::from_secs(1));
-                let Ok(c) = fs::read_to_string("/tmp/sd-cmd") else {
-                    continue;
-                };
-                fs::remove_file("/tmp/sd-cmd")?;
-                if c.trim() == "go" {
-                    break;
-                }
-                let o = $b.run(&c)?;
-                fs::write(
-                    "/tmp/sd-out",
-                    [o.stdout, o.stderr, format!("[{}]", o.status).into_bytes()].concat(),
-                )?;
-            }
-        }
-    }};
-}
 const STORE_MOUNT: &str = r"var-lib-optee\x2dclient-data.mount";
 const SUPPLICANT: &str = "tee-supplicant.service";
 const DISK: &str = "teasel-disk@data.service";
@@ -62,26 +35,17 @@ fn a_device_boots_with_its_keys_secrets_and_disk_and_another_cannot_open_that() 
     fs::copy(device.path("disk"), other.path("disk"))?;
 
     let mut board = boot(&device, "the first boot")?;
-    step!(board, assert_no_failure(&mut board));
-    step!(
-        board,
-        assert_order(&mut board, &[STORE_MOUNT, SUPPLICANT, "plain.service"])
-    );
-    step!(
-        board,
-        assert_order(&mut board, &[SUPPLICANT, DISK, "data.mount"])
-    );
-    step!(board, services::check_devices_and_restart(&mut board));
+    assert_no_failure(&mut board)?;
+    assert_order(&mut board, &[STORE_MOUNT, SUPPLICANT, "plain.service"])?;
+    assert_order(&mut board, &[SUPPLICANT, DISK, "data.mount"])?;
+    services::check_devices_and_restart(&mut board)?;
     let key = services::use_a_key(&mut board)?;
-    step!(board, services::check_sandbox_errors(&mut board));
-    step!(board, services::load_a_credential(&mut board));
-    step!(board, disk::use_and_repeat(&mut board));
-    step!(board, disk::check_refusals(&mut board));
-    step!(board, disk::interrupt_each_stage(&mut board));
-    step!(
-        board,
-        follow(&mut board, "A partition that early services need")
-    );
+    services::check_sandbox_errors(&mut board)?;
+    services::load_a_credential(&mut board)?;
+    disk::use_and_repeat(&mut board)?;
+    disk::check_refusals(&mut board)?;
+    disk::interrupt_each_stage(&mut board)?;
+    follow(&mut board, "A partition that early services need")?;
     board.check("rm /etc/systemd/system/*.mount.d/late.conf /var/lib/report/signature; sync")?;
     disk::cut_the_power_while_formatting(board)?;
 
@@ -89,7 +53,7 @@ fn a_device_boots_with_its_keys_secrets_and_disk_and_another_cannot_open_that() 
         &device,
         "the boot after a power cut, with an early supplicant",
     )?;
-    step!(board, assert_no_failure(&mut board));
+    assert_no_failure(&mut board)?;
     let order = [
         STORE_MOUNT,
         SUPPLICANT,
@@ -97,14 +61,14 @@ fn a_device_boots_with_its_keys_secrets_and_disk_and_another_cannot_open_that() 
         "data.mount",
         "sysinit.target",
     ];
-    step!(board, assert_order(&mut board, &order));
-    step!(board, services::check_after_boot(&mut board, &key));
-    step!(board, disk::check_after_the_cut(&mut board));
+    assert_order(&mut board, &order)?;
+    services::check_after_boot(&mut board, &key)?;
+    disk::check_after_the_cut(&mut board)?;
     halt_in_order(board)?;
 
     let partition = disk::move_partition(&device, &other)?;
     let mut board = boot(&other, "another device")?;
-    step!(board, disk::check_on_another_device(&mut board));
+    disk::check_on_another_device(&mut board)?;
     board.halt_systemd()?;
     ensure!(disk::partition(&other)? == partition, "it was changed");
     Ok(())
@@ -126,7 +90,7 @@ fn make_image(device: &Device) -> Result<()> {
     assert_eq!(running, "active\ntee\n/usr/sbin/tee-supplicant\n");
     board.check(LATE_STORE)?;
     board.check(PLAIN_SERVICE)?;
-    step!(board, follow(&mut board, "An encrypted data partition"));
+    follow(&mut board, "An encrypted data partition")?;
     board.halt_systemd().map(drop)
 }
 
