@@ -21,6 +21,7 @@ import bb.data
 import bb.fetch2
 import bb.parse
 from bb.data_smart import DataSmart
+from bb.parse.parse_py import BBHandler
 
 VARIABLES = {
     "B": "${WORKDIR}/build",
@@ -71,6 +72,8 @@ def parse(layer: Path, file: Path, work: Path, settings: dict[str, str]) -> Data
     bb.utils._context["os"] = os
     bb.parse.init_parser(data)
     data = bb.parse.handle(str(layer / "conf/layer.conf"), data, True)
+    if file.suffix == ".bbappend":
+        return BBHandler.handle(str(file), data, True)
     return bb.parse.handle(str(file), data)[""]
 
 
