@@ -73,6 +73,9 @@ def parse(layer: Path, file: Path, work: Path, settings: dict[str, str]) -> Data
     bb.parse.init_parser(data)
     data = bb.parse.handle(str(layer / "conf/layer.conf"), data, True)
     if file.suffix == ".bbappend":
+        # It stands for the function of the recipe that is appended to.
+        data.setVar("do_install", "    true\n")
+        data.setVarFlag("do_install", "func", "1")
         return BBHandler.handle(str(file), data, True)
     return bb.parse.handle(str(file), data)[""]
 

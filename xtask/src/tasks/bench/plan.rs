@@ -188,7 +188,9 @@ impl Setup {
                 "native-3 provider",
                 &[0],
             );
-            add("token-find", "module pkcs11", &TOKEN_KEYS);
+            add("token-find", "module", &TOKEN_KEYS);
+            // OP-TEE's TA, as it is built by default, fails before it has 100 pairs.
+            add("token-find", "pkcs11", &TOKEN_KEYS[..1]);
             add("secret", "stored cached", &[200]);
         }
         if full {
