@@ -84,3 +84,41 @@ no_unwinder!(__aeabi_unwind_cpp_pr0 __aeabi_unwind_cpp_pr1);
 /// linker leaves out Mbed TLS, a third of the digest TA, which every client has to load.
 #[unsafe(export_name = "_TEE_MathAPI_Init")]
 extern "C" fn no_big_numbers() {}
+
+/// Takes the place of the dev kit's, which needs four instructions a byte. The TAs clear much memory.
+///
+/// # Safety
+/// `to` is writable for `len` bytes.
+#[cfg(target_arch = "arm")]
+#[unsafe(no_mangle)]
+#[unsafe(naked)]
+unsafe extern "C" fn memset(to: *mut u8, byte: core::ffi::c_int, len: usize) -> *mut u8 {
+    core::arch::naked_asm!(
+        "and r1, r1, #255",
+        "orr r1, r1, r1, lsl #8",
+        "orr r1, r1, r1, lsl #16",
+        "mov r3, r0",
+        "mov r12, r1",
+        // Bytes, while the address is unaligned or less than a word is left.
+        "2: tst r3, #3",
+        "bne 5f",
+        // Then blocks, and words.
+        "3: cmp r2, #32",
+        "blo 4f",
+        ".rept 4",
+        "stm r3!, {{r1, r12}}",
+        ".endr",
+        "sub r2, r2, #32",
+        "b 3b",
+        "4: cmp r2, #4",
+        "blo 5f",
+        "str r1, [r3], #4",
+        "sub r2, r2, #4",
+        "b 4b",
+        "5: subs r2, r2, #1",
+        "blo 6f",
+        "strb r1, [r3], #1",
+        "b 2b",
+        "6: bx lr",
+    )
+}
