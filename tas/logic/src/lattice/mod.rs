@@ -27,7 +27,7 @@ use crate::{Result, SessionId};
 /// The stack that each kind of work may leave secrets in. See docs/internals/post-quantum.md.
 const KEM_STACK: usize = 48 * 1024;
 const DSA_STACK: usize = 224 * 1024;
-const MU_STACK: usize = 512 * 1024;
+const MU_STACK: usize = 576 * 1024;
 
 #[derive(Default)]
 pub struct Lattice {
