@@ -20,6 +20,7 @@ mod users;
 mod witness;
 mod workers;
 
+use std::fs;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use gp_transport::{
@@ -35,7 +36,16 @@ const HMAC_KEY: &[u8] = b"the key of these tests";
 /// Waits until no other test is running.
 fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    // The last test's threads take a lock in OpenSSL as they end, which a child must not inherit.
+    child::wait_until("no other thread runs", || running_threads() <= 1);
+    turn
+}
+
+fn running_threads() -> usize {
+    let threads = fs::read_dir("/proc/self/task").unwrap().flatten();
+    let states = threads.flat_map(|thread| fs::read_to_string(thread.path().join("stat")));
+    states.filter(|state| state.contains(") R ")).count()
 }
 
 #[cfg(not(feature = "board"))]
