@@ -6,7 +6,7 @@
 #define MOST_GENERATIONS 20
 #define GENERATION_BUDGET_NS 150000000000
 
-static EVP_PKEY_CTX *context;
+static EVP_PKEY_CTX *context, *verifying;
 static EVP_PKEY *message_key;
 static SSL_CTX *server, *client;
 
@@ -17,7 +17,10 @@ static uint64_t time_sign(void)
 	uint64_t start = now();
 
 	OK(EVP_PKEY_sign(context, signature, &len, digest, sizeof digest));
-	return now() - start;
+	uint64_t spent = now() - start;
+	if (verifying)
+		OK(EVP_PKEY_verify(verifying, signature, len, digest, sizeof digest));
+	return spent;
 }
 
 static uint64_t time_sign_message(void)
@@ -44,6 +47,13 @@ void measure_sign(const char *key, size_t unused)
 	context = EVP_PKEY_CTX_new(route_key(key), NULL);
 	OK(EVP_PKEY_sign_init(context));
 	OK(EVP_PKEY_CTX_set_signature_md(context, EVP_sha256()));
+	// One signature is checked natively. A trace of the others must hold only the signing.
+	MUST(verifying = EVP_PKEY_CTX_new(file_key(key), NULL));
+	OK(EVP_PKEY_verify_init(verifying));
+	OK(EVP_PKEY_CTX_set_signature_md(verifying, EVP_sha256()));
+	time_sign();
+	EVP_PKEY_CTX_free(verifying);
+	verifying = NULL;
 	report_median(unused, time_sign);
 }
 

@@ -16,7 +16,7 @@ use crate::link::TaSession;
 use crate::object::require_core_heap;
 use crate::storage::{self, OpenObject};
 use crate::symmetric::Operation;
-use crate::{address, device, properties, pseudo_ta, runtime, sys};
+use crate::{device, properties, pseudo_ta, runtime, sys};
 
 const SPARE_CORE_HEAP_KIB: usize = 24;
 /// `UTEE_TIME_CAT_REE`.
