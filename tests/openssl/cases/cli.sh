@@ -24,12 +24,6 @@ found() {
         doctor.json >/dev/null || die "no $2 $1 with '$3': $(jq -c '.checks[]' doctor.json)"
 }
 
-# hide FILE: moves it aside until the case ends.
-hide() {
-    mv "$1" "$1.hidden"
-    afterwards mv -f "$1.hidden" "$1"
-}
-
 case_doctor_passes_and_changes_nothing() { # engine board quick +p256
     # OP-TEE stores the version of each TA that it loads for the first time.
     examine 0
@@ -87,7 +81,7 @@ case_doctor_stops_at_another_supplicant() { # engine board
 case_doctor_finds_missing_and_changed_tas() { # engine board
     local ta
     # Bytes 52 onwards are the signature. The keys and vault TAs may be loaded already.
-    for ta in /lib/optee_armtz/7ea5e10[1-6]-*.ta; do
+    for ta in /lib/optee_armtz/7ea5e10?-*.ta; do
         hide "$ta"
         cp "$ta.hidden" "$ta"
         printf another | dd of="$ta" bs=1 seek=100 conv=notrunc status=none

@@ -9,14 +9,12 @@ hashing_fails() {
     [[ ! -s failure.out ]] || die "a digest was printed"
 }
 
-# Moves a file of the board away until the case ends.
-hide() {
-    mv "$1" "$1.hidden"
-    afterwards mv "$1.hidden" "$1"
-}
-
 case_no_device() { # board quick +p256
     hide /dev/tee0
+    hashing_fails 'sandbox hides /dev/tee0'
+    # A kernel without the driver does not list the device either.
+    mount -t tmpfs none /sys/class/tee
+    afterwards umount /sys/class/tee
     hashing_fails '/dev/tee0.*CONFIG_OPTEE'
     fails_with /dev/tee0 openssl enc "${OFFLOAD[@]}" -aes-128-ecb -K 00 -in "$DATA"
     fails_with /dev/tee0 openssl dgst "${KEYFORM[@]}" -sign teasel:p256 "$DATA"

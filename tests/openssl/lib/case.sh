@@ -26,6 +26,12 @@ afterwards() {
     undo="${*@Q}; $undo"
 }
 
+# hide FILE: moves it aside until the case ends.
+hide() {
+    mv "$1" "$1.hidden"
+    afterwards mv -f "$1.hidden" "$1"
+}
+
 # Undoes what the case asked for, and shows its *.log files if it failed.
 finish() {
     set +e
