@@ -422,7 +422,7 @@ fn tas_have_a_limited_number_of_secrets() {
         None
     );
     assert_eq!(put(limits::TA_SECRETS, 16), Some(Fault::Quota.into()));
-    assert_eq!(put(0, 2), None);
+    assert_eq!(put(0, 32), None);
     let large = format!("head -c {} /dev/zero", limits::SECRET_LEN + 1);
     rig.fails(
         &format!("{large} | teasel secret put s {OWNER}"),
