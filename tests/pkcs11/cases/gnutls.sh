@@ -77,7 +77,9 @@ case_chain() { # bookworm trixie
 case_wget() { # bookworm trixie board control
     local key
     keep "${TLS_KEYS[@]}"
-    demanding_server
+    # The board's own s_server, of OpenSSL 1.1.1, sends no close_notify, and wget insists on one.
+    ln -s "$(command -v openssl3 || command -v openssl)" openssl
+    PATH=$PWD:$PATH demanding_server
     for key in "${TLS_KEYS[@]}"; do
         uses_key wget --quiet --tries 1 --no-proxy --ca-certificate "$CA" -O page.log \
             --certificate "$URI;object=$key" --private-key "$URI;object=$key?pin-value=$PIN" \
