@@ -6,7 +6,7 @@
 #define MOST_GENERATIONS 20
 #define GENERATION_BUDGET_NS 150000000000
 
-static EVP_PKEY_CTX *context, *verifying;
+static EVP_PKEY_CTX *context;
 static EVP_PKEY *message_key;
 static SSL_CTX *server, *client;
 
@@ -17,24 +17,41 @@ static uint64_t time_sign(void)
 	uint64_t start = now();
 
 	OK(EVP_PKEY_sign(context, signature, &len, digest, sizeof digest));
-	uint64_t spent = now() - start;
-	if (verifying)
-		OK(EVP_PKEY_verify(verifying, signature, len, digest, sizeof digest));
-	return spent;
+	return now() - start;
 }
 
-static uint64_t time_sign_message(void)
+// Not part of time_sign, whose trace must hold only the signing.
+static void check_signature(const char *key)
 {
-	uint8_t message[32] = { 7 }, signature[64];
+	uint8_t digest[32] = { 7 }, signature[512];
+	size_t len = sizeof signature;
+	EVP_PKEY_CTX *native = EVP_PKEY_CTX_new(file_key(key), NULL);
+
+	OK(EVP_PKEY_sign(context, signature, &len, digest, sizeof digest));
+	OK(EVP_PKEY_verify_init(native));
+	OK(EVP_PKEY_CTX_set_signature_md(native, EVP_sha256()));
+	OK(EVP_PKEY_verify(native, signature, len, digest, sizeof digest));
+	EVP_PKEY_CTX_free(native);
+}
+
+uint64_t time_message_signature(EVP_PKEY *key)
+{
+	// ML-DSA-87's signatures are the longest.
+	uint8_t message[32] = { 7 }, signature[4627];
 	size_t len = sizeof signature;
 	EVP_MD_CTX *signing = EVP_MD_CTX_new();
 
-	OK(EVP_DigestSignInit(signing, NULL, NULL, NULL, message_key));
+	OK(EVP_DigestSignInit(signing, NULL, NULL, NULL, key));
 	uint64_t start = now();
 	OK(EVP_DigestSign(signing, signature, &len, message, sizeof message));
 	uint64_t spent = now() - start;
 	EVP_MD_CTX_free(signing);
 	return spent;
+}
+
+static uint64_t time_sign_message(void)
+{
+	return time_message_signature(message_key);
 }
 
 void measure_sign(const char *key, size_t unused)
@@ -47,13 +64,7 @@ void measure_sign(const char *key, size_t unused)
 	context = EVP_PKEY_CTX_new(route_key(key), NULL);
 	OK(EVP_PKEY_sign_init(context));
 	OK(EVP_PKEY_CTX_set_signature_md(context, EVP_sha256()));
-	// One signature is checked natively. A trace of the others must hold only the signing.
-	MUST(verifying = EVP_PKEY_CTX_new(file_key(key), NULL));
-	OK(EVP_PKEY_verify_init(verifying));
-	OK(EVP_PKEY_CTX_set_signature_md(verifying, EVP_sha256()));
-	time_sign();
-	EVP_PKEY_CTX_free(verifying);
-	verifying = NULL;
+	check_signature(key);
 	report_median(unused, time_sign);
 }
 

@@ -18,15 +18,8 @@ static size_t ciphertext_len = sizeof ciphertext;
 
 static uint64_t time_sign(EVP_PKEY *key)
 {
-	uint8_t message[32] = { 7 }, signature[4627];
-	size_t len = sizeof signature;
-	EVP_MD_CTX *signing = EVP_MD_CTX_new();
+	uint64_t spent = time_message_signature(key);
 
-	OK(EVP_DigestSignInit(signing, NULL, NULL, NULL, key));
-	uint64_t start = now();
-	OK(EVP_DigestSign(signing, signature, &len, message, sizeof message));
-	uint64_t spent = now() - start;
-	EVP_MD_CTX_free(signing);
 	check_offloaded();
 	return spent;
 }

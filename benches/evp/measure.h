@@ -12,6 +12,9 @@
 #define MUST(condition) ((condition) ? (void)0 : fail(#condition))
 _Noreturn void fail(const char *what);
 
+// One signature of a short message, by a key that takes no digest.
+uint64_t time_message_signature(EVP_PKEY *key);
+
 // Nanoseconds, which under the emulator's instruction counter are instructions.
 uint64_t now(void);
 // Prints a result as "SIZE VALUE SAMPLES".
